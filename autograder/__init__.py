@@ -1,0 +1,1 @@
+"""Releases, grades and returns assignments in any nbgrader course folder."""

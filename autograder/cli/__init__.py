@@ -1,0 +1,27 @@
+"""The `course` command. Each command imports its work when called, so that `--help` is instant."""
+
+import sys
+
+import typer
+
+from autograder.cli import authoring, grading, lms, pages, student, verify
+from autograder.errors import CourseError
+
+app = typer.Typer(
+    help="Ensembles & Clusters: study the course, or teach and grade it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for group in (student, authoring, grading, lms, pages, verify):
+    app.add_typer(group.app)
+
+
+def main() -> None:
+    # jsonschema would spend a second building this optional IRI grammar, which notebooks never use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    try:
+        app(prog_name="course")
+    except (CourseError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(1)

@@ -1,0 +1,5 @@
+"""Commands that set a course up and release its assignments."""
+
+import typer
+
+app = typer.Typer()

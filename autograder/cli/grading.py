@@ -1,0 +1,5 @@
+"""Commands that grade a class."""
+
+import typer
+
+app = typer.Typer()

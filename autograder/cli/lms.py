@@ -1,0 +1,5 @@
+"""Commands that take work from an LMS and give grades back."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that write pages to read."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands for students."""
+
+import typer
+
+app = typer.Typer()

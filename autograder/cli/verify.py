@@ -1,0 +1,5 @@
+"""The command that proves that notebooks reproduce."""
+
+import typer
+
+app = typer.Typer()

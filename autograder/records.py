@@ -1,0 +1,70 @@
+"""What grading learned about a submission, beyond the scores in the gradebook.
+
+A record is written last, so a submission counts as graded only once everything else is in place.
+"""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from autograder.course import Course
+from autograder.storage import folder_digest, replace_file
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How one test cell went."""
+
+    score: float
+    message: str = ""
+    """For the student: why points were lost. It never quotes a hidden test."""
+    mistake: str = ""
+    """For the instructor: a short label that is the same for students who failed alike."""
+
+
+@dataclass(frozen=True)
+class Record:
+    status: Literal["graded", "held", "interrupted"]
+    submission_digest: str = ""
+    source_digest: str = ""
+    environment_digest: str = ""
+    flags: list[str] = field(default_factory=list)
+    """What the instructor should be told. For held work, the first is the reason."""
+    repairs: list[str] = field(default_factory=list)
+    """Every repair, harmless ones included."""
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    """By `notebook/grade_id`."""
+    seconds: float = 0.0
+
+
+def submission_digest(course: Course, assignment: str, student: str) -> str:
+    return folder_digest(course.folder("submitted", assignment, student), course.directory.ignore)
+
+
+def source_digest(course: Course, assignment: str) -> str:
+    """Hash the master notebooks and their data."""
+    folder = course.folder("source", assignment)
+    return folder_digest(folder, course.directory.ignore, follow_links=True)
+
+
+def read_record(course: Course, assignment: str, student: str) -> Record | None:
+    """Return None for work that `course grade` has not met; stock nbgrader may have."""
+    path = _path(course, assignment, student)
+    if not path.exists():
+        return None
+    stored = json.loads(path.read_bytes())
+    del stored["version"]
+    verdicts = {cell: Verdict(**verdict) for cell, verdict in stored.pop("verdicts").items()}
+    return Record(**stored, verdicts=verdicts)
+
+
+def write_record(course: Course, assignment: str, student: str, record: Record) -> None:
+    content = json.dumps({"version": FORMAT_VERSION, **asdict(record)}, indent=1)
+    replace_file(_path(course, assignment, student), content.encode())
+
+
+def _path(course: Course, assignment: str, student: str) -> Path:
+    return course.records_folder(assignment) / "students" / f"{student}.json"

@@ -1,0 +1,1 @@
+"""Where each student stands, read from the gradebook and the records."""

@@ -1,0 +1,1 @@
+"""What students import: data sets, algorithms, plots and checks."""
