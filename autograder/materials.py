@@ -1,0 +1,12 @@
+"""Where the course's own notebooks are, in a checkout or in an installed wheel."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+ASSIGNMENTS = PACKAGE / "assignments"
+
+
+def notebooks_folder() -> Path:
+    """The folder that holds `lectures/` and `exercises/`."""
+    installed = PACKAGE / "notebooks"
+    return installed if installed.is_dir() else PACKAGE.parent / "notebooks"
