@@ -1,5 +1,68 @@
 """The command that proves that notebooks reproduce."""
 
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from autograder.verify.findings import Verdict
+
 app = typer.Typer()
+
+
+@app.command()
+def verify(
+    notebooks: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Notebooks, or folders of them.", show_default="the lectures"),
+    ] = None,
+    refresh: Annotated[
+        bool, typer.Option("--refresh", help="Run the notebooks and store their new outputs.")
+    ] = False,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Notebooks at a time.", show_default="one a core")
+    ] = None,
+    timeout: Annotated[int, typer.Option(min=1, help="Seconds that one cell may take.")] = 120,
+) -> None:
+    """Prove that notebooks still give their stored text and figures. Exit 1 on any drift."""
+    from autograder.verify import run, schedule
+
+    verdicts: list[Verdict] = []
+
+    def report(verdict: Verdict) -> None:
+        verdicts.append(verdict)
+        _print(verdict, "refreshed" if refresh else "ok")
+
+    run.verify(notebooks or (), schedule.Options(report, jobs, timeout), refresh=refresh)
+    passed, total = sum(not verdict.problems for verdict in verdicts), len(verdicts)
+    typer.echo(f"{'Refreshed' if refresh else 'Verified'} {passed} of {_count(total, 'notebook')}.")
+    if passed < total:
+        typer.echo(
+            "Those that failed are unchanged."
+            if refresh
+            else "Where a change is meant, store it with `course verify --refresh NOTEBOOK`."
+        )
+        raise typer.Exit(1)
+
+
+def _print(verdict: Verdict, success: str) -> None:
+    path = verdict.notebook
+    name = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    if verdict.problems:
+        typer.echo(f"{typer.style('FAILED', fg='red', bold=True)} {name}")
+        for problem in verdict.problems:
+            typer.echo(textwrap.indent(str(problem), "  "))
+        return
+    counts = f"{_count(verdict.cells, 'cell')}, {_count(verdict.figures, 'figure')}"
+    typer.echo(f"{typer.style(success, fg='green')} {name} ({counts})")
+    if verdict.figures_without_data:
+        typer.echo(
+            f"  {_count(verdict.figures_without_data, 'figure')} had no plotted data stored and "
+            "matched pixel for pixel, which may not hold on another machine. "
+            "`--refresh` stores the data of matplotlib figures."
+        )
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

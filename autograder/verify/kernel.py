@@ -1,0 +1,35 @@
+"""Runs inside a notebook's kernel, and attaches its plotted data to every figure shown."""
+
+import base64
+import sys
+from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+
+from autograder.verify.record import KEY, pack, picture_digest
+
+LOAD = f"__import__('importlib').import_module('{__name__}').record_figures(get_ipython())"
+"""The code that starts the recording. It leaves no name behind for a notebook to lean on."""
+PICTURE_TYPES = ("image/png", "image/jpeg")
+
+
+def picture_of(data: dict[str, Any]) -> bytes | None:
+    """The picture in an output's data, if it has one that nbval would not compare."""
+    picture = next((data[kind] for kind in PICTURE_TYPES if kind in data), None)
+    return base64.b64decode(picture) if isinstance(picture, str) else picture
+
+
+def record_figures(shell: InteractiveShell) -> None:
+    format_plainly = shell.display_formatter.format
+
+    def format_with_record(shown: object, *args: Any, **kwargs: Any) -> tuple[dict, dict]:
+        data, metadata = format_plainly(shown, *args, **kwargs)
+        # Importing matplotlib is left to the notebook, which may want to set it up first.
+        figures = sys.modules.get("matplotlib.figure")
+        if figures and isinstance(shown, figures.Figure) and (picture := picture_of(data)):
+            from autograder.verify.artists import plotted_data
+
+            metadata[KEY] = {"picture": picture_digest(picture), "data": pack(plotted_data(shown))}
+        return data, metadata
+
+    shell.display_formatter.format = format_with_record
