@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Callable
 from html import escape
 
 import nh3
@@ -14,6 +15,16 @@ MAX_REPEATED_CHARACTERS = 20_000_000
 TAGS = (nh3.ALLOWED_TAGS | {"font", "tfoot"}) - {"area", "map", "nav", "wbr"}
 PICTURE_TYPES = ("image/svg+xml", "image/png", "image/jpeg", "image/gif", "image/webp")
 
+_ATTRIBUTES = {
+    "*": {"align", "style", "title"},
+    "a": {"href"},
+    "details": {"open"},
+    "font": {"color"},
+    "img": {"alt", "height", "src", "width"},
+    "ol": {"start"},
+    "td": {"colspan", "rowspan"},
+    "th": {"colspan", "rowspan"},
+}
 # No ids, and few classes: Formgrader finds its score boxes by both.
 _CLASSES = {
     "div": {"highlight", "alert", "alert-info", "alert-success", "alert-warning", "alert-danger"},
@@ -28,6 +39,7 @@ _EMBEDDED_PICTURE = re.compile(
 )
 _NAME = r"(?:\w|%[89A-F][0-9A-F])(?:[\w .()-]|%20|%[89A-F][0-9A-F])*"
 _LOCAL_PICTURE = re.compile(rf"(?:\./)?(?:{_NAME}/)*{_NAME}\.(?:png|jpe?g|gif|webp|svg)", re.I)
+_PICTURE_FILE = re.compile(r' src="(?!data:)')
 # A relative link could open a student's own HTML file with Formgrader's rights.
 _LINK = re.compile(r"https?://|mailto:|#", re.I)
 _INLINE_SVG = re.compile(r"<svg\b((?:(?!<svg\b).)*?</svg>)", re.DOTALL)
@@ -89,28 +101,27 @@ def svg_as_pictures(html: str) -> str:
     return _INLINE_SVG.sub(picture, html)
 
 
-def _filter_attribute(_tag: str, name: str, value: str) -> str | None:
-    if name == "src":
-        return value if is_safe_picture(value) else None
-    if name == "href":
-        return value if _LINK.match(value) else None
-    return value
+def replace_picture_files(safe_html: str, address: Callable[[str], str | None]) -> str:
+    """Give each picture that names a file the address that `address` returns for that name."""
+    return _cleaner(address).clean(safe_html) if _PICTURE_FILE.search(safe_html) else safe_html
 
 
-_CLEANER = nh3.Cleaner(
-    tags=TAGS,
-    attributes={
-        "*": {"align", "style", "title"},
-        "a": {"href"},
-        "details": {"open"},
-        "font": {"color"},
-        "img": {"alt", "height", "src", "width"},
-        "ol": {"start"},
-        "td": {"colspan", "rowspan"},
-        "th": {"colspan", "rowspan"},
-    },
-    attribute_filter=_filter_attribute,
-    allowed_classes=_CLASSES,
-    filter_style_properties=_STYLES,
-    url_schemes={"data", "http", "https", "mailto"},
-)
+def _cleaner(file_address: Callable[[str], str | None]) -> nh3.Cleaner:
+    def filter_attribute(_tag: str, name: str, value: str) -> str | None:
+        if name == "href":
+            return value if _LINK.match(value) else None
+        if name != "src" or _EMBEDDED_PICTURE.fullmatch(value):
+            return value
+        return file_address(value) if _LOCAL_PICTURE.fullmatch(value) else None
+
+    return nh3.Cleaner(
+        tags=TAGS,
+        attributes=_ATTRIBUTES,
+        attribute_filter=filter_attribute,
+        allowed_classes=_CLASSES,
+        filter_style_properties=_STYLES,
+        url_schemes={"data", "http", "https", "mailto"},
+    )
+
+
+_CLEANER = _cleaner(lambda name: name)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from urllib.parse import unquote
 
@@ -23,6 +23,7 @@ MAX_CHARACTERS = 100_000
 MAX_OPENED_FORMULAS = 500
 """The parser searches to the end of the cell for each formula that is opened and not closed."""
 
+_SHORT_CHARACTERS = 10_000
 _OPENED_FORMULA = re.compile(r"\\\\[\[(]|\\begin\{")
 _PICTURE_DATA = re.compile(r";base64,[A-Za-z0-9+/=]+")
 _ATTACHMENT = re.compile(
@@ -39,11 +40,18 @@ def render_markdown(source: str, attachments: Mapping[str, str] | None = None) -
 
     `attachments` holds the cell's pasted pictures as data URLs, by name.
     """
+    if attachments:
+        source = _embed(source, attachments)
+    return _render_short(source) if len(source) <= _SHORT_CHARACTERS else _render(source)
+
+
+def _render(source: str) -> str:
     if source.startswith("<div>") and "\n" not in source:
         return clean(source)
-    if is_too_long(source):
-        return preformatted(source)
-    return clean(_parser().render(_embed(source, attachments) if attachments else source))
+    return preformatted(source) if is_too_long(source) else clean(_parser().render(source))
+
+
+_render_short = lru_cache(maxsize=512)(_render)  # The whole class has the same prompts.
 
 
 def as_html_block(html: str) -> str:

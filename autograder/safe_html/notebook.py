@@ -1,7 +1,6 @@
 """Defuse a whole notebook. nbgrader's templates show Markdown and outputs with no escaping."""
 
 import re
-from functools import lru_cache
 from typing import Any
 
 from nbformat import NotebookNode, from_dict
@@ -12,7 +11,6 @@ from autograder.safe_html.outputs import as_base64, as_count, as_dict, as_text, 
 
 # Markdown needs one of these to make a tag, a character reference, a link, a picture or a fence.
 _MARKUP = re.compile(r"<[^\s=]|&[#\w]+;|\][(:]|```|~~~")
-_MAX_CACHED_CHARACTERS = 10_000
 
 
 def defuse(notebook: NotebookNode) -> NotebookNode:
@@ -55,15 +53,8 @@ def _safe_cell(cell: NotebookNode, grade_ids: set[str]) -> dict[str, Any]:
             safe.update(cell_type="markdown", source=as_html_block(preformatted(source)))
     # A heading's text becomes its id, which must not be that of one of Formgrader's score boxes.
     elif not _is_inert(source) or any(name in source for name in grade_ids):
-        urls = attachment_urls(cell)
-        is_small = not urls and len(source) <= _MAX_CACHED_CHARACTERS
-        safe["source"] = as_html_block(
-            _render(source) if is_small else render_markdown(source, urls)
-        )
+        safe["source"] = as_html_block(render_markdown(source, attachment_urls(cell)))
     return safe
-
-
-_render = lru_cache(maxsize=512)(render_markdown)  # The prompts are the same for the whole class.
 
 
 def _is_inert(source: str) -> bool:

@@ -1,0 +1,44 @@
+"""Open nbgrader's Formgrader on a course."""
+
+import secrets
+from urllib.parse import quote
+
+from jupyter_server.serverapp import ServerApp
+from traitlets.config import Config
+
+from autograder.course import Course
+
+
+def prepare_formgrader(
+    course: Course, assignment: str | None, *, port: int, open_browser: bool
+) -> tuple[ServerApp, str]:
+    """Return a server that listens on this machine only, and the address to open, with its token.
+
+    Formgrader reads `nbgrader_config.py` from the working directory.
+    """
+    page = f"/formgrader/gradebook/{quote(assignment)}" if assignment else "/formgrader/gradebook"
+    token = secrets.token_hex(24)
+    config = Config()
+    config.HTMLExporter.preprocessors = ["autograder.safe_html.preprocessor.Defuse"]
+    config.GenerateFeedback.preprocessors = [
+        "nbgrader.preprocessors.GetGrades",
+        "autograder.feedback.WithholdHiddenTests",
+        "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
+    ]
+    server = ServerApp.instance(config=config)
+    # On the command line these outrank any Jupyter configuration that would open the server up.
+    options = {
+        "ServerApp.ip": "127.0.0.1",
+        "ServerApp.port": port,
+        "ServerApp.base_url": "/",
+        "ServerApp.root_dir": course.root,
+        "ServerApp.default_url": page,
+        "ServerApp.open_browser": open_browser,
+        "ServerApp.allow_root": True,
+        "ServerApp.answer_yes": True,
+        "ServerApp.log_level": "ERROR",
+        "ServerApp.jpserver_extensions": "nbgrader.server_extensions.formgrader=True",
+        "IdentityProvider.token": token,
+    }
+    server.initialize([f"--{name}={value}" for name, value in options.items()])
+    return server, f"{server.connection_url.rstrip('/')}{page}?token={token}"
