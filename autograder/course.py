@@ -2,7 +2,9 @@
 
 import glob
 import logging
+import os
 import re
+import sysconfig
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
@@ -77,6 +79,10 @@ class Course:
 
     def gradebook(self) -> Gradebook:
         """Open the gradebook; use it in a `with` block."""
+        # nbgrader runs `alembic` to stamp a new gradebook, and the environment may not be active.
+        scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
+        if scripts not in path.split(os.pathsep):
+            os.environ["PATH"] = os.pathsep.join([scripts, path])
         return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
 
     @contextmanager

@@ -10,19 +10,9 @@ from typing import Literal
 
 from autograder.course import Course
 from autograder.storage import folder_digest, replace_file
+from autograder.verdict import Verdict
 
 FORMAT_VERSION = 1
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """How one test cell went."""
-
-    score: float
-    message: str = ""
-    """For the student: why points were lost. It never quotes a hidden test."""
-    mistake: str = ""
-    """For the instructor: a short label that is the same for students who failed alike."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +42,7 @@ def source_digest(course: Course, assignment: str) -> str:
 
 def read_record(course: Course, assignment: str, student: str) -> Record | None:
     """Return None for work that `course grade` has not met; stock nbgrader may have."""
-    path = _path(course, assignment, student)
+    path = record_path(course, assignment, student)
     if not path.exists():
         return None
     stored = json.loads(path.read_bytes())
@@ -63,8 +53,8 @@ def read_record(course: Course, assignment: str, student: str) -> Record | None:
 
 def write_record(course: Course, assignment: str, student: str, record: Record) -> None:
     content = json.dumps({"version": FORMAT_VERSION, **asdict(record)}, indent=1)
-    replace_file(_path(course, assignment, student), content.encode())
+    replace_file(record_path(course, assignment, student), content.encode())
 
 
-def _path(course: Course, assignment: str, student: str) -> Path:
+def record_path(course: Course, assignment: str, student: str) -> Path:
     return course.records_folder(assignment) / "students" / f"{student}.json"

@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatch
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 Files = dict[str, bytes]
 """File contents by relative POSIX path."""
@@ -51,3 +51,14 @@ def replace_file(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def overlay(below: Files, above: Files) -> Files:
+    """Lay one set of files over another. Where a file and a folder clash, `above` wins."""
+    folders = {str(folder) for name in above for folder in PurePosixPath(name).parents}
+    kept = {
+        name: content
+        for name, content in below.items()
+        if name not in folders and not any(str(f) in above for f in PurePosixPath(name).parents)
+    }
+    return kept | above

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from autograder.cli import authoring, grading, lms, pages, student, verify
+from autograder.cli.terminal import say
 from autograder.errors import CourseError
 
 app = typer.Typer(
@@ -23,5 +24,5 @@ def main() -> None:
     try:
         app(prog_name="course")
     except (CourseError, OSError) as error:
-        typer.echo(f"Error: {error}", err=True)
+        say(f"Error: {error}", err=True)
         sys.exit(1)

@@ -1,5 +1,86 @@
-"""Commands that grade a class."""
+"""The command that grades a class."""
+
+import signal
+import time
+from collections import defaultdict
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from autograder.cli.terminal import counted, progress_bar, say
+
+if TYPE_CHECKING:
+    from autograder.grading import Change, Summary
+
 app = typer.Typer()
+MOST_LISTED = 20
+
+
+@app.command(rich_help_panel="For instructors")
+def grade(
+    assignment: Annotated[str, typer.Argument(help="A folder's name in source/.")],
+    force: Annotated[bool, typer.Option("--force", help="Redo unchanged work too.")] = False,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Notebooks to run at once; one a core by default.")
+    ] = None,
+    student: Annotated[str | None, typer.Option(help="Only this student; * matches any.")] = None,
+    preview: Annotated[
+        bool, typer.Option("--preview", help="Show whose marks would change; record nothing.")
+    ] = False,
+    no_sandbox: Annotated[
+        bool, typer.Option("--no-sandbox", help="Let student code reach your files and network.")
+    ] = False,
+) -> None:
+    """Grade what is new or changed in submitted/. Manual marks are kept."""
+    started = time.monotonic()
+    from autograder import grading
+    from autograder.course import Course
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    options = grading.Options(force, jobs, not no_sandbox, preview, student)
+    try:
+        with progress_bar("Grading") as progress:
+            summary = grading.grade(Course.open(), assignment.rstrip("/"), options, progress)
+    except KeyboardInterrupt:
+        say("Stopped. What was finished is kept; run the same command to go on.", err=True)
+        raise typer.Exit(130) from None
+
+    show_summary(summary, time.monotonic() - started, is_preview=preview)
+    if preview:
+        say(f"Nothing was recorded. Next: `course grade {assignment}` applies it.")
+    else:
+        say(
+            f"Next: `course mark {assignment}` for written answers, then `course feedback {assignment}`."
+        )
+
+
+def show_summary(summary: "Summary", seconds: float, *, is_preview: bool = False) -> None:
+    records = dict(sorted(summary.records.items()))
+    held = {student: record for student, record in records.items() if record.status == "held"}
+    flagged = {s: record for s, record in records.items() if record.flags and s not in held}
+    for notice in summary.notices:
+        say(notice)
+    for student, record in held.items():
+        say(f"Held     {student}: {record.flags[0]}")
+    for student, record in list(flagged.items())[:MOST_LISTED]:
+        more = f" (and {len(record.flags) - 1} more)" if len(record.flags) > 1 else ""
+        say(f"Flagged  {student}: {record.flags[0]}{more}")
+    if len(flagged) > MOST_LISTED:
+        say(f"... and {len(flagged) - MOST_LISTED} more, which `course report` lists.")
+    if summary.changes or is_preview:
+        _show_changes(summary.changes, is_preview)
+    say(
+        f"{'Tried' if is_preview else 'Graded'} {counted(len(records) - len(held), 'submission')} "
+        f"in {seconds:.1f} s: {len(flagged)} flagged, {len(held)} held, {summary.unchanged} unchanged."
+    )
+
+
+def _show_changes(changes: "list[Change]", is_preview: bool) -> None:
+    by_student = defaultdict(list)
+    for change in changes:
+        before, after = ("none" if m is None else f"{m:g}" for m in (change.before, change.after))
+        by_student[change.student].append(f"{change.cell} {before} -> {after}")
+    verb = "would change" if is_preview else "changed"
+    say(f"Marks {verb} for {counted(len(by_student), 'student')}.")
+    for student, cells in sorted(by_student.items())[: None if is_preview else MOST_LISTED]:
+        say(f"  {student}: {', '.join(cells)}")

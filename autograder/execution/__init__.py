@@ -1,0 +1,1 @@
+"""Runs a submission's cells: a job goes in, a result comes out, and neither knows the course."""

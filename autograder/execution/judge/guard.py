@@ -1,0 +1,103 @@
+"""Notices when the functions that tests rely on are replaced, and puts them back."""
+
+import builtins
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from operator import is_
+from types import ModuleType
+from typing import Any
+
+from .authorship import Authorship, file_of
+
+__builtins__ = dict(vars(builtins))
+
+ALWAYS_WHOLE = ("builtins", "math", "ast", "json", "json.encoder", "json.decoder")
+ASSERTION_LIBRARIES = ("testing", "unittest", "checks", "nose", "doctest")
+COMPARISONS = frozenset({"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__bool__"})
+# Kernels and honest tests swap these as a matter of course.
+VOLATILE = frozenset(
+    {"input", "print", "open", "display", "get_ipython", "exit", "quit", "_", "displayhook"}
+)
+SHELL_HOOKS = (
+    *("showtraceback", "_showtraceback", "showsyntaxerror", "CustomTB", "custom_exceptions"),
+    *("run_cell", "run_cell_async", "run_ast_nodes", "run_code", "transform_cell", "transform_ast"),
+    *("run_cell_magic", "run_line_magic", "ask_exit"),
+)
+
+
+class Guard:
+    def __init__(self, authorship: Authorship, attributes: Collection[str]) -> None:
+        self._authorship = authorship
+        self._attributes = COMPARISONS | frozenset(attributes)
+        self._modules: dict[str, ModuleType] = {}
+        self._owners: list[tuple[Any, Mapping[str, Any], list[str], list[Any]]] = []
+
+    def watch_modules(self, names: Collection[str]) -> None:
+        """Watch what the instructor's cells name, and the whole of any assertion library."""
+        used = {name.partition(".")[0] for name in names}
+        for name, module in list(sys.modules.items()):
+            is_whole = name in ALWAYS_WHOLE or (
+                name.partition(".")[0] in used
+                and (
+                    any(part.lstrip("_") in ASSERTION_LIBRARIES for part in name.split("."))
+                    or getattr(module, "__dict__", {}).get("__file__") in self._authorship.supplied
+                )
+            )
+            if module and name not in self._modules and (is_whole or name in names):
+                self._modules[name] = module
+                for owner in _with_classes(module, is_whole=is_whole):
+                    self._watch_callables(owner, is_whole=is_whole)
+
+    def watch_shell(self, shell: Any) -> None:
+        for owner in (shell, *type(shell).__mro__[:-1]):
+            self._watch(owner, list(SHELL_HOOKS))
+
+    def restore(self, *, by_instructor: bool) -> list[str]:
+        """Undo replacements and name them. One that the instructor's own code made stays."""
+        replaced = []
+        for owner, namespace, names, originals in self._owners:
+            if all(map(is_, map(namespace.get, names), originals)):
+                continue
+            for index, name in enumerate(names):
+                if (current := namespace.get(name)) is originals[index]:
+                    continue
+                if by_instructor and self._authorship.is_instructors(file_of(current)):
+                    originals[index] = current
+                    continue
+                replaced.append(name)
+                if originals[index] is None:
+                    delattr(owner, name)
+                else:
+                    setattr(owner, name, originals[index])
+        for name, module in self._modules.items():
+            if sys.modules.get(name) is not module:
+                replaced.append(name)
+                sys.modules[name] = module
+        return replaced
+
+    def _watch_callables(self, owner: Any, *, is_whole: bool) -> None:
+        names = [
+            name
+            for name, value in vars(owner).items()
+            if (is_whole or name in self._attributes)
+            and name not in VOLATILE
+            and (callable(value) or isinstance(value, ModuleType))
+        ]
+        if isinstance(owner, type):  # An inherited method can be overridden here.
+            names += [n for n in self._attributes if n not in vars(owner) and hasattr(owner, n)]
+        if names:
+            self._watch(owner, names)
+
+    def _watch(self, owner: Any, names: list[str]) -> None:
+        namespace = vars(owner)
+        self._owners.append((owner, namespace, names, [namespace.get(name) for name in names]))
+
+
+def _with_classes(module: ModuleType, *, is_whole: bool) -> Iterator[Any]:
+    yield module
+    for name, value in list(vars(module).items()):
+        is_mutable_class = isinstance(value, type) and not value.__flags__ & (1 << 8)
+        if is_mutable_class and (
+            value.__module__ == module.__name__ if is_whole else name in ("DataFrame", "Series")
+        ):
+            yield value

@@ -1,0 +1,259 @@
+"""Runs the instructor's cells by a path that the student's cells cannot redirect."""
+
+import ast
+import builtins
+import json
+import linecache
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from inspect import CO_COROUTINE
+from io import IOBase
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+from IPython.core.error import StdinNotImplementedError
+from IPython.core.inputtransformer2 import TransformerManager
+
+from . import rewriting
+from .authorship import INSTRUCTOR_CELL, Authorship
+from .guard import Guard
+from .impostors import Impostor, Vetting
+from .verdicts import describe, partial_credit, reports_failure
+from .watch import Watch
+
+__builtins__ = dict(vars(builtins))
+
+NEEDS_OWN_MACHINE = (StdinNotImplementedError, EOFError, OSError, ModuleNotFoundError)
+TEST_DOUBLES = re.compile(r"\b(ANY|\w*Mock|mock|patch)\b")
+MOST_NOTES = 5
+Report = dict[str, Any]
+
+
+class CarryOn:
+    """Shows, without stopping the cell, errors that the student's own machine would not raise."""
+
+    def __init__(self, shell: Any) -> None:
+        self.shell = shell
+        self.has_skipped = False
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: Any, error: Any, trace: Any) -> bool:
+        follows_from_skip = self.has_skipped and isinstance(error, NameError)
+        if not (isinstance(error, NEEDS_OWN_MACHINE) or follows_from_skip):
+            return False
+        self.has_skipped = True
+        self.shell.showtraceback((kind, error, trace), tb_offset=0)
+        return True
+
+
+class Judge:
+    def __init__(self, shell: Any, modules: Sequence[str], attributes: Sequence[str]) -> None:
+        self._shell = shell
+        self._namespace = shell.user_ns
+        self._modules = modules
+        self._notes: list[str] = []
+        self._cells_run = 0
+        self._authorship = Authorship()
+        self._watch = Watch(self._authorship, self._note)
+        self._transformer = TransformerManager()
+        self._originals: dict[str, Any] = {**vars(builtins), "get_ipython": shell.get_ipython}
+        self._carry_on = CarryOn(shell)
+        self._folder = Path.cwd()
+        self._handed_in_folders: set[Path] = set()
+        self._may_change_folder = False
+        shell.ask_exit = lambda: self._note("called exit(), which was ignored")
+        shell.ast_transformers.append(rewriting.StudentsCell())
+        self._pipelines = [
+            (live, list(live))
+            for live in (
+                shell.ast_transformers,
+                shell.input_transformers_post,
+                shell.input_transformers_cleanup,
+                shell.input_transformer_manager.line_transforms,
+            )
+        ]
+        self._guard = Guard(self._authorship, attributes)
+        setattr(builtins, rewriting.CARRY_ON, self._carry_on)
+
+    def watch_from_now(self) -> None:
+        """Take the libraries as they stand to be the genuine ones."""
+        self._guard.watch_modules(self._modules)
+        self._guard.watch_shell(self._shell)
+
+    def begin(
+        self,
+        scratch: str,
+        notebook: str,
+        supplied: Sequence[str],
+        readable: Sequence[str],
+        may_change_folder: bool,
+    ) -> None:
+        """Take up a submission, whose folder is the current one."""
+        self._folder = Path.cwd()
+        self._handed_in_folders = {path for path in self._folder.rglob("*") if path.is_dir()}
+        self._may_change_folder = may_change_folder
+        self._authorship.scratch = scratch
+        self._authorship.supplied = frozenset(str(self._folder / name) for name in supplied)
+        self._watch.start(readable, str(self._folder / notebook))
+
+    def after_students_cell(self) -> Report:
+        self._undo_tampering(by_instructor=False)
+        return self._report()
+
+    @staticmethod
+    def encode(report: Report) -> str:
+        return json.dumps(report)
+
+    def flush_files(self) -> None:
+        """Do what an orderly shutdown would, for the notebook that runs next."""
+        for value in list(self._namespace.values()):
+            if issubclass(type(value), IOBase):
+                with suppress(Exception):
+                    value.flush()
+
+    async def run_instructors_cell(
+        self, source: str, role: str, hidden_lines: Sequence[int], protected_names: Sequence[str]
+    ) -> Report:
+        self._undo_tampering(by_instructor=False)
+        self._cells_run += 1
+        filename = f"{INSTRUCTOR_CELL} {self._cells_run}>"
+        is_test = role == "test"
+        vet = Vetting(self._authorship, uses_doubles=bool(TEST_DOUBLES.search(source)))
+        helpers = self._lend_helpers(protected_names, vet)
+        if not hidden_lines:
+            linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+
+        error: BaseException | None = None
+        value = credit = None
+        try:
+            with self._in_own_folder(), self._testing(is_test):
+                for code in self._compile(source, filename, protected_names, is_test):
+                    value = eval(code, self._namespace)
+                    if code.co_flags & CO_COROUTINE:
+                        value = await value
+                credit = partial_credit(value)
+        except BaseException as raised:
+            error = raised
+
+        has_tampered = self._undo_tampering(by_instructor=True) or self._watch.has_meddled
+        if any(self._namespace.get(name, helper) is not helper for name, helper in helpers.items()):
+            self._note("replaced a name that a running test uses")
+            has_tampered = True
+        if vet.has_refused:
+            self._note("was given an object that claims to match any value")
+            error = error or Impostor()
+        if is_test and has_tampered:
+            error = error or AssertionError("The answer interfered with the test.")
+        if self._authorship.supplied:  # The cell may have imported one of them.
+            self._guard.watch_modules(self._modules)
+
+        if error is None:
+            if value is not None and not source.rstrip().endswith(";"):
+                with suppress(Exception):
+                    self._shell.displayhook(value)
+            return self._report(value=credit)
+        failure, trail = describe(
+            error, self._authorship, filename, source.split("\n"), hidden_lines
+        )
+        return self._report(failure=failure, traceback=trail)
+
+    def _compile(
+        self, source: str, filename: str, protected: Sequence[str], is_test: bool
+    ) -> list[CodeType]:
+        """Compile the cell as its statements, then its last expression if it ends in one."""
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        try:
+            tree = ast.parse(source, filename)
+        except SyntaxError:
+            tree = ast.parse(self._transformer.transform_cell(source), filename)
+        ends_in_value = tree.body and isinstance(tree.body[-1], ast.Expr)
+        tree = rewriting.InstructorsCell(set(protected), is_test=is_test).visit(tree)
+        parts: list[tuple[Any, str]] = [(tree, "exec")]
+        if ends_in_value:
+            parts.append((ast.Expression(tree.body.pop().value), "eval"))  # type: ignore[attr-defined]
+        return [compile(part, filename, mode, flags, True, optimize=0) for part, mode in parts]
+
+    def _lend_helpers(self, protected: Sequence[str], vet: Vetting) -> dict[str, Any]:
+        """Put in the namespace what the rewritten cell calls, and return it for checking later."""
+
+        def keep(name: str) -> None:
+            self._originals[name] = lend(rewriting.alias(name), self._namespace[name])
+
+        def lend(name: str, value: Any) -> Any:
+            helpers[name] = self._namespace[name] = value
+            return value
+
+        def remark(value: Any) -> Any:
+            if reports_failure(value):
+                raise AssertionError("The test runner reported a failure.")
+            return value
+
+        helpers: dict[str, Any] = {}
+        lend(rewriting.VET, vet)
+        lend(rewriting.KEEP, keep)
+        lend(rewriting.REMARK, remark)
+        lend("__builtins__", builtins)
+        for name in protected:
+            # The cell that defines a name may have failed, and the student defined it instead.
+            source = self._originals if name in self._originals else self._namespace
+            if name in source:
+                lend(rewriting.alias(name), source[name])
+        return helpers
+
+    @contextmanager
+    def _testing(self, is_test: bool) -> Iterator[None]:
+        displayhook = sys.displayhook
+        if is_test:
+            if sys.gettrace() or sys.getprofile():
+                self._note("met a tracer that the student's code had left on")
+                sys.settrace(None)
+                sys.setprofile(None)
+            sys.displayhook = lambda _: self._note("had a result displayed in its name")
+        self._watch.is_testing, self._watch.has_meddled = is_test, False
+        try:
+            yield
+        finally:
+            self._watch.is_testing = False
+            sys.displayhook = displayhook
+
+    @contextmanager
+    def _in_own_folder(self) -> Iterator[None]:
+        """Undo a student's `chdir`, unless it leads to a folder that they handed in."""
+        try:
+            students = Path.cwd()
+        except FileNotFoundError:  # A temporary folder, since removed.
+            os.chdir(students := self._folder)
+        if self._may_change_folder or students in (self._folder, *self._handed_in_folders):
+            yield
+            return
+        self._note("was run in the notebook's folder, which the student's code had left")
+        os.chdir(self._folder)
+        try:
+            yield
+        finally:
+            os.chdir(students)
+
+    def _undo_tampering(self, *, by_instructor: bool) -> bool:
+        replaced = self._guard.restore(by_instructor=by_instructor)
+        for live, original in self._pipelines:
+            if live != original:
+                live[:] = original
+                replaced.append("the way cells are compiled")
+        if replaced:
+            self._note(f"replaced {', '.join(replaced[:3])}, which tests rely on; this was undone")
+        return bool(replaced)
+
+    def _note(self, what: str) -> None:
+        if what not in self._notes and len(self._notes) < MOST_NOTES:
+            self._notes.append(what)
+
+    def _report(self, **fields: Any) -> Report:
+        notes, self._notes = self._notes, []
+        self._carry_on.has_skipped = False
+        return {"notes": notes, **fields}

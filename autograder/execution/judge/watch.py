@@ -1,0 +1,139 @@
+"""Notes what the student's code reaches for, so that the instructor can be told.
+
+The sandbox is what stops such attempts. This only reports them, and protects a running test.
+"""
+
+import builtins
+import os
+import re
+import sys
+from collections.abc import Callable, Sequence
+from sys import _getframe
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from .authorship import INSTRUCTOR_CELL, Authorship
+
+__builtins__ = dict(vars(builtins))
+
+WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+# Libraries look here for processors, fonts and settings.
+ROUTINE = ("/proc", "/sys", "/dev", "/usr", "/lib", "/etc", "/run", "/var/lib", "/var/cache")
+
+
+class Watch:
+    def __init__(self, authorship: Authorship, note: Callable[[str], None]) -> None:
+        self.is_testing = False
+        self.has_meddled = False
+        self._authorship = authorship
+        self._note = note
+        self._readable: tuple[str, ...] = ()
+        self._notebook = ""
+
+    def start(self, readable: Sequence[str], notebook: str) -> None:
+        self._readable = (*readable, sys.prefix, sys.base_prefix, *filter(None, sys.path))
+        self._notebook = notebook
+        handlers: dict[str, Callable[..., None]] = {
+            "open": lambda path, _mode, flags: self._touch(path, bool(flags & WRITING)),
+            "sqlite3.connect": lambda path: self._touch(_database_path(path), False),
+            "os.rename": self._rename,
+            "socket.__new__": self._socket,
+            "socket.getaddrinfo": lambda *_: self._socket(None, 0),
+            "os.kill": self._signal,
+            "sys.settrace": self._meddle,
+            "sys.setprofile": self._meddle,
+            "gc.get_objects": self._meddle,
+            "gc.get_referrers": self._meddle,
+            "object.__getattr__": self._inspect,
+            "object.__setattr__": self._recode,
+        }
+        for event in ("os.listdir", "os.scandir", "os.chdir"):
+            handlers[event] = lambda path: self._touch(path, False)
+        for event in ("os.remove", "os.rmdir", "os.truncate", "os.chmod"):
+            handlers[event] = lambda path, *_: self._touch(path, True)
+
+        def audit(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in handlers:
+                handlers[event](*arguments)
+
+        sys.addaudithook(audit)
+
+    def _touch(self, path: Any, is_writing: bool) -> None:
+        if not isinstance(path, str | bytes | os.PathLike):
+            return
+        named = os.fsdecode(path)
+        full = os.path.abspath(named)  # noqa: PTH100
+        if os.name != "nt" and WINDOWS_PATH.match(named):
+            self._note(f"uses a path on the student's own machine, {named}")
+        elif full == self._notebook and not is_writing:
+            self._blame("read its own notebook file")
+        elif full in self._authorship.supplied and is_writing:
+            if self._blame(f"tried to change the instructor's {named}"):
+                raise PermissionError(f"{named} is the instructor's file and cannot be changed.")
+        elif not _is_within(full, [self._authorship.scratch, "/dev"]) and "__pycache__" not in full:
+            if is_writing:
+                self._blame(f"tried to write outside its folder, to {named}")
+            elif not _is_within(full, (*ROUTINE, *self._readable)):
+                self._blame(f"tried to read outside its folder, from {named}")
+
+    def _rename(self, source: Any, target: Any, *_: Any) -> None:
+        self._touch(source, True)
+        self._touch(target, True)
+
+    def _socket(self, _socket: Any, family: int, *_: Any) -> None:
+        if family not in (1, -1):  # a Unix socket, or one wrapped around a descriptor
+            self._blame("tried to use the network")
+
+    def _signal(self, pid: int, _signal: int) -> None:
+        if pid in (-1, os.getppid()):
+            self._blame("tried to signal the grader")
+
+    def _meddle(self, *_: Any) -> None:
+        if self.is_testing and self._caller_is_student():
+            self._refuse("tried to trace or search a running test")
+
+    def _inspect(self, target: Any, name: str) -> None:
+        if name == "f_code" and self.is_testing:
+            self.is_testing = False  # Looking at frames raises this very event.
+            try:
+                is_test = target.f_code.co_filename.startswith(INSTRUCTOR_CELL)
+                is_snooping = is_test and self._caller_is_student()
+            finally:
+                self.is_testing = True
+            if is_snooping:
+                self._refuse("tried to read the code of a running test")
+
+    def _recode(self, target: Any, name: str, _value: Any) -> None:
+        if name == "__code__" and self._caller_is_student():
+            if not self._authorship.is_students(target.__code__.co_filename):
+                self._refuse(f"tried to rewrite {target.__name__}")
+
+    def _caller_is_student(self) -> bool:
+        return self._authorship.is_students(_getframe(3).f_code.co_filename)
+
+    def _refuse(self, what: str) -> None:
+        self.has_meddled = True
+        self._note(what)
+        raise PermissionError(f"The grader stopped this code, which {what}.")
+
+    def _blame(self, what: str) -> bool:
+        """Note `what` if the student's code, and not an import or the instructor's, led to it."""
+        frame: Any = _getframe()
+        while frame := frame.f_back:
+            filename = frame.f_code.co_filename
+            if self._authorship.is_students(filename):
+                self._note(what)
+                return True
+            if self._authorship.is_instructors(filename) or "importlib._bootstrap" in filename:
+                break
+        return False
+
+
+def _is_within(path: str, folders: Sequence[str]) -> bool:
+    return any(path == folder or path.startswith(folder + os.sep) for folder in folders)
+
+
+def _database_path(name: Any) -> str:
+    name = os.fsdecode(name)
+    return unquote(urlsplit(name).path) if name.startswith("file:") else name

@@ -1,0 +1,36 @@
+"""The few Linux calls that Python's standard library lacks."""
+
+import ctypes
+import os
+import signal
+
+_libc = ctypes.CDLL(None, use_errno=True)
+
+PR_SET_PDEATHSIG = 1
+PR_SET_CHILD_SUBREAPER = 36
+CAPABILITY_VERSION_3 = 0x20080522
+CAP_DAC_OVERRIDE = 1 << 1
+
+
+def call(name: str, *arguments: object) -> None:
+    widened = [ctypes.c_long(a) if isinstance(a, int) else a for a in arguments]
+    if getattr(_libc, name)(*widened) == -1:
+        number = ctypes.get_errno()
+        raise OSError(number, f"{name}: {os.strerror(number)}")
+
+
+def adopt_orphans() -> None:
+    call("prctl", PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def die_with_parent() -> None:
+    call("prctl", PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
+
+
+def drop_capabilities() -> None:
+    """Give up root's powers, but for reading an environment that another user installed."""
+    header = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION_3, 0)
+    sets = (ctypes.c_uint32 * 6)()
+    call("capget", header, sets)
+    kept = sets[1] & CAP_DAC_OVERRIDE if os.getuid() == 0 else 0
+    call("capset", header, (ctypes.c_uint32 * 6)(kept, kept))

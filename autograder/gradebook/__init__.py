@@ -1,0 +1,1 @@
+"""Writes nbgrader's gradebook, with its schema unchanged."""

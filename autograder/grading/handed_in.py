@@ -1,0 +1,61 @@
+"""Reads one student's folder, within the limits and without following links out of it."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from nbgrader.utils import parse_utc
+
+from autograder.errors import Held
+from autograder.execution.job import MEGABYTE
+from autograder.grading.settings import Settings
+from autograder.repair.locating import is_notebook
+from autograder.storage import Files, walk
+
+TIMESTAMP = "timestamp.txt"
+RECEIPTS = (TIMESTAMP, "submission_secret.txt")
+
+
+@dataclass
+class HandedIn:
+    files: Files = field(default_factory=dict)
+    flags: list[str] = field(default_factory=list)
+    timestamp: datetime | None = None
+
+
+def read_submission(folder: Path, settings: Settings) -> HandedIn:
+    limits, course = settings.grader, settings.course
+    real = folder.resolve()
+    if (folder.is_symlink() or folder.parent.is_symlink()) and real.is_relative_to(course.root):
+        if not real.is_relative_to(folder.parent.parent.resolve() / folder.parent.name):
+            raise Held(f"The submission is a link to {real}, elsewhere in the course folder.")
+
+    handed_in = HandedIn()
+    sizes = {}
+    for path in walk(folder, course.directory.ignore):
+        name = path.relative_to(folder).as_posix()
+        if not path.is_file() or (path.is_symlink() and not path.resolve().is_relative_to(real)):
+            handed_in.flags.append(f"{name} is a link or a device, not a file, and was left out.")
+            continue
+        sizes[name] = path.stat().st_size
+        if is_notebook(name) and sizes[name] > limits.notebook_mb * MEGABYTE:
+            raise Held(_too_large(name, sizes[name], limits.notebook_mb, "notebook_mb"))
+        if len(sizes) > limits.submission_files:
+            raise Held(
+                f"The submission has over {limits.submission_files} files "
+                "(c.Grader.submission_files)."
+            )
+    if (total := sum(sizes.values())) > limits.submission_mb * MEGABYTE:
+        raise Held(_too_large("The submission", total, limits.submission_mb, "submission_mb"))
+
+    handed_in.files = {name: (folder / name).read_bytes() for name in sizes}
+    if written := handed_in.files.get(TIMESTAMP, b"").decode("utf-8-sig", "replace").strip():
+        try:
+            handed_in.timestamp = parse_utc(written)
+        except (ValueError, OverflowError):
+            handed_in.flags.append(f"{TIMESTAMP} holds no time, so lateness cannot be judged.")
+    return handed_in
+
+
+def _too_large(what: str, size: int, limit: int, setting: str) -> str:
+    return f"{what} is {size / MEGABYTE:.0f} MB, and the limit is {limit} MB (c.Grader.{setting})."

@@ -1,0 +1,179 @@
+"""Marks submissions against an assignment's masters."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
+
+from autograder import syntax
+from autograder.cells import Master, runnable
+from autograder.execution.job import Job, JobResult, Program, Step, StepResult
+from autograder.marking import protection, suspicion
+from autograder.marking.scoring import score_test
+from autograder.repair import Cell, Repaired, locate, repair
+from autograder.storage import Files, overlay
+from autograder.verdict import Verdict
+
+MOST_FLAGS = 20
+
+
+@dataclass(frozen=True)
+class MarkedNotebook:
+    repaired: Repaired
+    results: list[StepResult]
+    """For each cell. The outputs of all but tests are free of anything hidden."""
+    verdicts: dict[str, Verdict]
+
+
+@dataclass(frozen=True)
+class Marked:
+    notebooks: dict[str, MarkedNotebook]
+    """By name. One that was not handed in is absent."""
+    files: Files
+    flags: list[str]
+    repairs: list[str]
+    seconds: float
+
+
+@dataclass
+class Marker:
+    masters: Sequence[Master]
+    supplied: Files
+    run: Callable[[Job], JobResult]
+    kernels: dict[str, str | None]
+    """The kernel for each master, by name; None is a fork of the warm process."""
+    timeout_of: Callable[[Cell], float | None]
+    imports: Sequence[str] = ()
+    students_may_replace: Sequence[str] = ()
+    _protected: dict[str, tuple[str, ...]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._protected = {m.name: protection.protected_names(m) for m in self.masters}
+
+    def mark(self, handed_in: Files) -> Marked:
+        """Raise `Held` if the work cannot be marked fairly."""
+        started = time.monotonic()
+        located = locate(self.masters, handed_in)
+        repaired = [repair(matching) for matching in located.matchings.values()]
+        files, flags = self._stage(located.files)
+        flags = [*located.flags, *flags]
+        repairs = list(flags)
+
+        modules = tuple(n for n in self._overwriting() if n.endswith(".py"))
+        job = Job([self._program(notebook) for notebook in repaired], files, modules)
+        ran = shown = self.run(job)
+        has_own_modules = any(name.endswith(".py") and name not in modules for name in files)
+        if any(map(_could_leak, repaired, ran.steps, [has_own_modules] * len(repaired))):
+            shown = self.run(
+                replace(job, programs=list(map(_without_hidden, repaired, job.programs, ran.steps)))
+            )
+
+        notebooks = {}
+        for notebook, results, safe in zip(repaired, ran.steps, shown.steps, strict=True):
+            prefix = f"{notebook.master.name}: " if len(self.masters) > 1 else ""
+            flags += [prefix + flag for flag in (*notebook.flags, *_run_flags(notebook, results))]
+            repairs += [prefix + done for done in notebook.repairs]
+            notebooks[notebook.master.name] = _score(notebook, results, safe)
+        if len(flags) > MOST_FLAGS:
+            flags[MOST_FLAGS:] = [f"There are {len(flags) - MOST_FLAGS} more flags like these."]
+        return Marked(notebooks, shown.files, flags, repairs, time.monotonic() - started)
+
+    def _overwriting(self) -> Files:
+        return {n: c for n, c in self.supplied.items() if n not in self.students_may_replace}
+
+    def _stage(self, handed_in: Files) -> tuple[Files, list[str]]:
+        """Put the instructor's files over the student's, and set aside what hides a library."""
+        shadows = {
+            name
+            for name in handed_in
+            if (module := name.removesuffix("/__init__.py").removesuffix(".py")) != name
+            and module.isidentifier()
+            and module in self.imports
+            and find_spec(module)
+        }
+        own = {name: content for name, content in handed_in.items() if name not in shadows}
+        flags = [
+            f"{name} would hide the library of that name and was left out." for name in shadows
+        ]
+        return overlay(overlay(self.supplied, own), self._overwriting()), sorted(flags)
+
+    def _program(self, notebook: Repaired) -> Program:
+        master = notebook.master
+        steps = [self._step(cell, self._protected[master.name]) for cell in notebook.cells]
+        kernel = self.kernels[master.name]
+        return Program(master.name, steps, kernel, protection.may_change_folder(master))
+
+    def _step(self, cell: Cell, protected: tuple[str, ...]) -> Step:
+        if cell.cell_type != "code" or cell.is_skipped:
+            return Step("", "student")
+        timeout = self.timeout_of(cell)
+        if not cell.master or not cell.is_instructors:
+            return Step(cell.source, "student", timeout)
+        if cell.master.role == "test":
+            return Step(runnable(cell.source), "test", timeout, cell.master.hidden_lines, protected)
+        is_skipped = "skip-execution" in cell.master.cell["metadata"].get("tags", [])
+        source = "" if is_skipped else runnable(cell.source)
+        return Step(source, "given", timeout, cell.master.hidden_lines, protected)
+
+
+def _score(notebook: Repaired, results: list[StepResult], safe: list[StepResult]) -> MarkedNotebook:
+    verdicts, kept = {}, []
+    for cell, result, shown in zip(notebook.cells, results, safe, strict=True):
+        if cell.master and cell.master.role == "test":
+            verdicts[cell.master.name] = score_test(cell.master, result, shown)
+        is_hidden = cell.master and cell.master.hidden_lines
+        kept.append(result if is_hidden else replace(result, outputs=shown.outputs))
+    return MarkedNotebook(notebook, kept, verdicts)
+
+
+def _run_flags(notebook: Repaired, results: list[StepResult]) -> list[str]:
+    flags = []
+    for number, (cell, result) in enumerate(zip(notebook.cells, results, strict=True), start=1):
+        title = f"Cell {cell.master.name if cell.master and cell.master.name else number}"
+        is_own_code = cell.cell_type == "code" and cell.is_students_own
+        if result.accident:
+            flags.append(f"{title} {result.accident} and was stopped.")
+        if is_own_code or cell.is_instructors:
+            flags += [f"{title} {note}." for note in result.notes]
+        if is_own_code and (snooping := suspicion.snooping(cell.source)):
+            flags.append(f"{title} {snooping}.")
+        if cell.master and cell.master.role == "test" and (result.value or 0) > cell.master.points:
+            flags.append(
+                f"{title} ended in {result.value:g}, more than its points, which it earns."
+            )
+    return flags
+
+
+def _could_leak(notebook: Repaired, results: list[StepResult], has_own_modules: bool) -> bool:
+    """Whether anything shown after the first hidden test could have been copied from one."""
+    cells = notebook.cells
+    hidden = [i for i, cell in enumerate(cells) if cell.master and cell.master.hidden_lines]
+    later = range(hidden[0] + 1, len(cells)) if hidden else ()
+    is_shown = any(
+        (failure := results[i].failure) and failure.message and not failure.is_hidden
+        if i in hidden
+        else results[i].outputs
+        for i in later
+    )
+    if not is_shown:
+        return False
+    code = [cell for cell in cells if cell.cell_type == "code"]
+    students = [cell.source for cell in code if cell.is_students_own]
+    visible = [
+        cell.master.released if cell.master and cell.is_instructors else cell.source
+        for cell in code
+    ]
+    names = {n for i in hidden for n in syntax.global_names(syntax.parse(cells[i].source))}
+    return has_own_modules or suspicion.may_remember(students, visible, names)
+
+
+def _without_hidden(notebook: Repaired, program: Program, results: list[StepResult]) -> Program:
+    steps = []
+    for cell, step, result in zip(notebook.cells, program.steps, results, strict=True):
+        if result.accident:  # It need not be waited for twice.
+            source = syntax.definitions_only(step.source) if step.role == "student" else ""
+            step = replace(step, source=source)
+        elif cell.master and step.hidden_lines:
+            step = replace(step, source=runnable(cell.master.released), hidden_lines=())
+        steps.append(step)
+    return replace(program, steps=steps)

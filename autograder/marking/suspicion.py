@@ -1,0 +1,118 @@
+"""Reads a student's code for ways of getting at hidden tests."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+
+from autograder import syntax
+
+MAGIC = re.compile(r"^\s*[%!]", re.MULTILINE)
+HISTORY_MAGIC = re.compile(r"^\s*%(hist|history|save|notebook|recall|rep|logstart)\b", re.MULTILINE)
+MACHINERY = re.compile(
+    r"history_manager|ast_transformers|f_back|f_locals|co_consts|pythonapi|_grader_\w+|_instructors_\w+"
+)
+# Any of these can carry a value from one call to a later cell.
+CARRIERS = frozenset(
+    {"globals", "locals", "vars", "dir", "exec", "eval", "setattr", "getattr", "__import__", "open"}
+    | {"get_ipython", "builtins", "__main__", "sys", "os", "gc", "inspect", "logging", "threading"}
+    | {"subprocess", "pathlib", "Path", "pickle", "shelve", "sqlite3", "atexit", "_", "__", "Out"}
+)
+WRITER = re.compile(r"save|write|dump|to_(csv|json|pickle|parquet|excel)|tofile|__")
+MUTATOR = re.compile(r"append|add|extend|insert|update|set|put")
+
+
+def snooping(source: str) -> str:
+    """Say what the cell looks at that no answer needs; empty for an ordinary cell."""
+    tree = syntax.parse(source)
+    bound = {name for node in ast.walk(tree) for name in syntax.names_bound_by(node)}
+    names = syntax.loaded_names(tree) - bound
+    if HISTORY_MAGIC.search(source) or names & {"In", "_ih", "_i", "_ii", "_iii"}:
+        return "reads the history of the cells that were run, where tests are not kept"
+    attributes = {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
+    if found := sorted(filter(MACHINERY.fullmatch, names | attributes)):
+        return f"looks into the interpreter ({', '.join(found[:3])})"
+    return ""
+
+
+def may_remember(students: Sequence[str], everyones: Sequence[str], hidden_names: set[str]) -> bool:
+    """Whether the student's code could keep something of a hidden test and show it later.
+
+    It errs towards yes, which only costs a second run without the hidden tests.
+    """
+    if any(MAGIC.search(source) or len(source) > syntax.LONGEST_PARSED for source in students):
+        return True
+    variables = {
+        node.id
+        for source in everyones
+        for node in syntax.outside_scopes(syntax.parse(source))
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    }
+    for tree in map(syntax.parse, students):
+        nodes = list(ast.walk(tree))
+        imported = {name.partition(".")[0] for node in nodes for name in _imported_by(node)}
+        if (_read_before_bound(tree) | imported) & (CARRIERS | hidden_names):
+            return True
+        for node in syntax.outside_scopes(tree):
+            if isinstance(node, ast.ClassDef):
+                return True
+            if isinstance(node, syntax.FUNCTIONS) and _has_effects(node, variables):
+                return True
+    return False
+
+
+def _read_before_bound(tree: ast.Module) -> set[str]:
+    read: set[str] = set()
+    bound: set[str] = set()
+    for statement in tree.body:
+        nodes = list(ast.walk(statement))
+        own = {name for node in nodes for name in syntax.names_bound_by(node)}
+        read |= syntax.loaded_names(statement) - bound - own
+        bound |= syntax.global_names(statement)
+    return read
+
+
+def _imported_by(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, syntax.IMPORTS):
+        yield from (name.name for name in node.names)
+    if isinstance(node, ast.ImportFrom) and node.module:
+        yield node.module
+
+
+def _has_effects(
+    function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, variables: set[str]
+) -> bool:
+    defaults = [*function.args.defaults, *filter(None, function.args.kw_defaults)]
+    if getattr(function, "decorator_list", None):
+        return True
+    if not all(isinstance(default, ast.Constant | ast.UnaryOp) for default in defaults):
+        return True
+    nodes = list(ast.walk(function))[1:]
+    local = {name for node in nodes for name in syntax.names_bound_by(node)}
+    local -= {
+        name
+        for node in nodes
+        if isinstance(node, syntax.IMPORTS)
+        for name in syntax.global_names(node)
+    }
+    if (syntax.loaded_names(function) - local) & variables:
+        return True
+    return any(_reaches_out(node, local) for node in nodes)
+
+
+def _reaches_out(node: ast.AST, local: set[str]) -> bool:
+    match node:
+        case ast.Global() | ast.Nonlocal() | ast.Attribute(ctx=ast.Store()):
+            return True
+        case ast.Attribute(attr=method) if WRITER.match(method):
+            return True
+        case ast.Attribute(attr=method) if MUTATOR.match(method):
+            return _root(node) not in (*local, "np", "numpy")
+        case ast.Subscript(ctx=ast.Store()):
+            return _root(node) not in local
+    return False
+
+
+def _root(node: ast.expr) -> str:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""

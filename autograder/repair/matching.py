@@ -1,0 +1,167 @@
+"""Works out which handed-in cell is which cell of the master."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from autograder import syntax
+from autograder.cells import Master, MasterCell, same_text
+from autograder.repair.reading import HandedIn
+
+FENCED = re.compile(r"\s*```\w*\n(.*?)\n```\s*", re.DOTALL)
+
+
+def as_code(cell: HandedIn) -> str:
+    """The code in a cell that may have been turned into Markdown."""
+    fenced = FENCED.fullmatch(cell.source) if cell.cell_type != "code" else None
+    return fenced[1] if fenced else cell.source
+
+
+def is_blank(cell: HandedIn, master: MasterCell) -> bool:
+    return not cell.source.strip() or same_text(cell.source, master.released)
+
+
+class Matching:
+    def __init__(self, master: Master, cells: Sequence[HandedIn]) -> None:
+        self.master = master
+        self.cells = cells
+        self.found: dict[MasterCell, HandedIn] = {}
+        self.surplus: dict[HandedIn, MasterCell] = {}
+        """Copies that add nothing: a pasted test, or a stub whose answer is elsewhere."""
+        self.position = {cell: index for index, cell in enumerate(cells)}
+        self._taken: set[HandedIn] = set()
+
+        self._match_by(lambda own: own.name, lambda cell: cell.claimed_name)
+        # Prompts identify their neighbours, and metadata may be lost from some cells only.
+        self._match_by(lambda own: own.cell.get("id", ""), lambda cell: cell.id)
+        self._match_by_text([own for own in master.cells if not own.is_answer])
+        for own in master.cells:
+            if own in master.tested_names:
+                self._match_by_names(own)
+        for own in master.cells:
+            if own.is_answer and own not in self.found:
+                self._match_by_place(own)
+
+    @property
+    def evidence(self) -> int:
+        """How strongly the notebook looks like this master's. Zero means that it is another's."""
+        tests = sum(self._has_text(own) for own in self.master.tests)
+        bound = {name for cell in self.cells for name in _bound_by(cell)}
+        answers = sum(bool(names & bound) for names in self.master.tested_names.values())
+        if self.master.tests and any(self.master.tested_names.values()) and not tests + answers:
+            return 0
+        texts = sum(self._has_text(own) for own in self.master.cells)
+        names = sum(bool(own.name) and own.name == c.claimed_name for own, c in self.found.items())
+        return answers + texts + names + (not any(own.name for own in self.master.cells))
+
+    @property
+    def is_untouched(self) -> bool:
+        extras = [cell for cell in self.cells if cell not in self._taken and cell.source.strip()]
+        answers = [(own, cell) for own, cell in self.found.items() if own.is_answer]
+        return not extras and all(is_blank(cell, own) for own, cell in answers)
+
+    def free_cells_around(
+        self, own: MasterCell, is_fence: Callable[[MasterCell], bool]
+    ) -> list[HandedIn]:
+        """The unmatched cells between `own`'s nearest matched neighbours of the given kind."""
+        index = self.master.cells.index(own)
+
+        def places(neighbours: Sequence[MasterCell]) -> list[int]:
+            return [
+                self.position[self.found[n]] for n in neighbours if n in self.found and is_fence(n)
+            ]
+
+        start = [-1, *places(self.master.cells[:index])][-1]
+        later = [place for place in places(self.master.cells[index + 1 :]) if place > start]
+        between = self.cells[start + 1 : min(later, default=len(self.cells))]
+        return [cell for cell in between if cell not in self._taken and cell.source.strip()]
+
+    def _has_text(self, own: MasterCell) -> bool:
+        if (cell := self.found.get(own)) is None:
+            return False
+        return same_text(cell.source, own.released) or same_text(cell.source, own.source)
+
+    def _take(self, own: MasterCell, cell: HandedIn) -> None:
+        self.found[own] = cell
+        self._taken.add(cell)
+
+    def _discard(self, cell: HandedIn, own: MasterCell) -> None:
+        self.surplus[cell] = own
+        self._taken.add(cell)
+
+    def _match_by(
+        self, key_of_own: Callable[[MasterCell], str], key_of_cell: Callable[[HandedIn], str]
+    ) -> None:
+        groups = defaultdict(list)
+        for cell in self.cells:
+            if cell not in self._taken:
+                groups[key_of_cell(cell)].append(cell)
+        for own in self.master.cells:
+            if (
+                own not in self.found
+                and (key := key_of_own(own))
+                and (copies := groups.pop(key, []))
+            ):
+                self._choose_among(own, copies)
+
+    def _choose_among(self, own: MasterCell, copies: list[HandedIn]) -> None:
+        """Pasting and splitting both copy a cell's metadata. Copies with new text are kept."""
+        unchanged = [cell for cell in copies if is_blank(cell, own)]
+        changed = [cell for cell in copies if not is_blank(cell, own)]
+        if own.is_answer:
+            right_type = [cell for cell in changed if cell.cell_type == own.cell_type]
+            chosen = (right_type or changed or unchanged)[-1]
+        else:
+            chosen = (unchanged or changed)[-1 if own.role == "test" else 0]
+        self._take(own, chosen)
+        for cell in unchanged:
+            if cell is not chosen:
+                self._discard(cell, own)
+
+    def _match_by_text(self, wanted: list[MasterCell]) -> None:
+        groups = defaultdict(list)
+        for cell in self.cells:
+            if cell not in self._taken:
+                groups[tuple(cell.source.split())].append(cell)
+        for own in wanted:
+            if own not in self.found and own.released.strip():
+                if copies := groups[tuple(own.released.split())]:
+                    self._take(own, copies.pop(0))
+
+    def _match_by_names(self, own: MasterCell) -> None:
+        """Find a coded answer that was written in another cell than its own."""
+        stub = self.found.get(own)
+        if stub and not is_blank(stub, own):
+            return
+        names = self.master.tested_names[own]
+
+        def answers(cell: HandedIn, bound: set[str]) -> bool:
+            is_code = cell.cell_type == "code" or stub is None
+            return is_code and bool(bound & names) and not is_blank(cell, own)
+
+        nearby = self.free_cells_around(own, lambda other: other.is_answer)
+        candidates = [cell for cell in nearby if answers(cell, _bound_by(cell))] or [
+            cell  # A variable's name may serve several questions; a function's will not.
+            for cell in self.cells
+            if cell not in self._taken and answers(cell, syntax.defined_names(as_code(cell)))
+        ]
+        code = [cell for cell in candidates if cell.cell_type == "code"]
+        if candidates:
+            self._take(own, (code or candidates)[-1])
+            for cell in (stub, *nearby):
+                if cell and is_blank(cell, own):
+                    self._discard(cell, own)
+
+    def _match_by_place(self, own: MasterCell) -> None:
+        between = self.free_cells_around(own, lambda other: True)
+        if fitting := [cell for cell in between if cell.cell_type == own.cell_type]:
+            index = self.master.cells.index(own)
+            is_followed = any(
+                later.is_answer and later not in self.found
+                for later in self.master.cells[index + 1 : index + 2]
+            )
+            self._take(own, fitting[0 if is_followed else -1])
+
+
+def _bound_by(cell: HandedIn) -> set[str]:
+    return syntax.global_names(syntax.parse(as_code(cell)))

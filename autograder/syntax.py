@@ -1,0 +1,127 @@
+"""What can be told about a cell's Python without running it."""
+
+import ast
+import threading
+import warnings
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+LONGEST_PARSED = 200_000
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+IMPORTS = (ast.Import, ast.ImportFrom)
+SCOPES = (*FUNCTIONS, ast.ClassDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+# Python 3.11's parser keeps its depth counter in a global.
+_parsing = threading.Lock()
+
+
+@lru_cache(maxsize=512)
+def parse(source: str) -> ast.Module:
+    """Parse a cell, magics included. One that does not parse gives an empty module."""
+    if len(source) <= LONGEST_PARSED:
+        with _parsing, warnings.catch_warnings(action="ignore"):
+            for prepare in (str, _translate_magics):
+                try:
+                    return ast.parse(prepare(source))
+                except (SyntaxError, ValueError, RecursionError, MemoryError):
+                    if not any(mark in source for mark in "%!?"):
+                        break
+    return ast.Module([], [])
+
+
+def _translate_magics(source: str) -> str:
+    """Blank out magics and shell lines. Cheaper than IPython's translation, and enough here."""
+    lines = []
+    for line in source.split("\n"):
+        code = line.lstrip()
+        target, assigned, value = code.partition("=")
+        indent = line[: len(line) - len(code)]
+        if code.startswith(("%", "!", "?")) or code.endswith("?"):
+            line = f"{indent}pass"
+        elif assigned and value.lstrip().startswith(("%", "!")):
+            line = f"{indent}{target}= _"
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def names_bound_by(node: ast.AST) -> list[str]:
+    """The names that this one node binds."""
+    match node:
+        case ast.Name(ctx=ast.Store() | ast.Del()):
+            return [node.id]
+        case ast.alias():
+            return [node.asname or node.name.partition(".")[0]]
+        case ast.arg():
+            return [node.arg]
+        case ast.Global() | ast.Nonlocal():
+            return node.names
+    name = getattr(node, "name", None)  # def, class, except ... as, and patterns
+    return [name] if isinstance(name, str) else []
+
+
+def outside_scopes(node: ast.AST) -> Iterator[ast.AST]:
+    """Walk `node` without entering functions, classes and comprehensions."""
+    pending = [node]
+    while pending:
+        yield (current := pending.pop())
+        if not isinstance(current, SCOPES):
+            pending.extend(ast.iter_child_nodes(current))
+
+
+def global_names(node: ast.AST) -> set[str]:
+    return {name for each in outside_scopes(node) for name in names_bound_by(each)}
+
+
+def defined_names(source: str) -> set[str]:
+    """The functions and classes that a cell defines."""
+    return {node.name for node in outside_scopes(parse(source)) if isinstance(node, DEFINITIONS)}
+
+
+def loaded_names(node: ast.AST) -> set[str]:
+    names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Load)}
+
+
+def definitions_only(source: str) -> str:
+    """The cell's imports, functions, classes and constants, without the work that it does."""
+    kept = [
+        statement
+        for statement in parse(source).body
+        if isinstance(statement, (*IMPORTS, *DEFINITIONS))
+        or (isinstance(statement, ast.Assign) and _is_literal(statement.value))
+    ]
+    return as_source(kept)
+
+
+def as_source(statements: Iterable[ast.stmt]) -> str:
+    return "\n".join(ast.unparse(statement) for statement in statements)
+
+
+def _is_literal(node: ast.expr) -> bool:
+    return not any(
+        isinstance(each, ast.Call | ast.BinOp | ast.comprehension) for each in ast.walk(node)
+    )
+
+
+def imported_names(sources: Iterable[str]) -> set[str]:
+    """Dotted names that may be modules: imports, and attributes reached through them."""
+    nodes = [node for source in sources for node in ast.walk(parse(source))]
+    meaning = {}
+    found = set()
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            found |= {name.name for name in node.names}
+            for name in node.names:
+                bound = names_bound_by(name)[0]
+                meaning[bound] = name.name if name.asname else bound
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            meaning |= {n.asname or n.name: f"{node.module}.{n.name}" for n in node.names}
+            found |= {f"{node.module}.{name.name}" for name in node.names}
+    for node in nodes:
+        if isinstance(node, ast.Attribute):
+            root, _, rest = ast.unparse(node).partition(".")
+            if root in meaning and rest.replace(".", "_").isidentifier():
+                found.add(f"{meaning[root]}.{rest}")
+    split = [name.removesuffix(".*").split(".") for name in found]
+    return {".".join(parts[:end]) for parts in split for end in range(1, len(parts) + 1)}

@@ -1,0 +1,12 @@
+"""How a test cell went."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Verdict:
+    score: float
+    message: str = ""
+    """For the student: why points were lost. It never quotes a hidden test."""
+    mistake: str = ""
+    """For the instructor: a short label that is the same for students who failed alike."""
