@@ -44,7 +44,7 @@ def plotted_data(figure: Figure) -> Record:
 def _contents(parent: Artist, ax: Axes | None) -> Parts:
     seen: Counter[str] = Counter()
     for artist in parent.get_children():
-        blank = isinstance(artist, Text) and not artist.get_text()
+        blank = type(artist) is Text and not artist.get_text()
         frame = artist is getattr(parent, "patch", None) or isinstance(artist, Spine | Axis)
         if artist.get_visible() and not (blank or frame):
             kinds = (name for kind, name in KINDS if isinstance(artist, kind))
@@ -60,14 +60,16 @@ def _describe(artist: Artist, ax: Axes | None) -> Parts:
         yield from _frame(artist)
     elif isinstance(artist, FigureBase):
         yield from _contents(artist, None)
-    elif isinstance(artist, Legend | Table | OffsetBox | AnnotationBbox):
+    elif isinstance(artist, Table):
+        yield "words", [cell.get_text().get_text() for cell in artist.get_celld().values()]
+    elif isinstance(artist, Legend | OffsetBox | AnnotationBbox):
         yield "words", [text.get_text() for text in artist.findobj(Text)]
     elif isinstance(artist, Text):
         yield from _text(artist, ax)
     elif isinstance(artist, Line2D):
         yield from _points(artist.get_xydata(), artist.get_transform(), ax)
         look = (to_hex(artist.get_color()), artist.get_linestyle(), artist.get_drawstyle())
-        yield "style", " ".join(look)
+        yield "style", " ".join(map(str, look))
     elif isinstance(artist, Patch):
         yield from _points(artist.get_path().vertices, artist.get_transform(), ax)
         yield "colour", to_hex(artist.get_facecolor())
@@ -97,12 +99,17 @@ def _frame(ax: Axes) -> Parts:
 
 def _text(text: Text, ax: Axes | None) -> Parts:
     yield "words", text.get_text()
-    if ax is not None and isinstance(text, Annotation):
-        if text.xycoords == "data":
-            target = (ax.convert_xunits(text.xy[0]), ax.convert_yunits(text.xy[1]))
-            yield from _points([target], ax.transData, ax)
-    elif ax is not None and text.get_transform() is ax.transData:
-        yield from _points([text.get_unitless_position()], ax.transData, ax)
+    if ax is None:
+        return
+    # Words placed in any other units move with the layout, not with the data.
+    if isinstance(text, Annotation):
+        places = [(text.xy, text.xycoords), (text.xyann, text.anncoords)]
+        points = [point for point, units in places if units == "data"]
+    else:
+        points = [text.get_position()] if text.get_transform() is ax.transData else []
+    if points:
+        numbers = [(ax.convert_xunits(x), ax.convert_yunits(y)) for x, y in points]
+        yield from _points(numbers, ax.transData, ax)
 
 
 def _collection(marks: Collection, ax: Axes | None) -> Parts:

@@ -20,7 +20,8 @@ def picture_of(data: dict[str, Any]) -> bytes | None:
 
 
 def record_figures(shell: InteractiveShell) -> None:
-    format_plainly = shell.display_formatter.format
+    formatter: Any = shell.display_formatter
+    format_plainly = formatter.format
 
     def format_with_record(shown: object, *args: Any, **kwargs: Any) -> tuple[dict, dict]:
         data, metadata = format_plainly(shown, *args, **kwargs)
@@ -32,4 +33,4 @@ def record_figures(shell: InteractiveShell) -> None:
             metadata[KEY] = {"picture": picture_digest(picture), "data": pack(plotted_data(shown))}
         return data, metadata
 
-    shell.display_formatter.format = format_with_record
+    formatter.format = format_with_record

@@ -51,7 +51,7 @@ def _execute(notebook: NotebookNode, folder: Path, cell_seconds: int) -> list[Pr
         cell.update(outputs=[], execution_count=None)
         cell.metadata.pop("execution", None)
     started: list[NotebookNode] = []
-    client = NotebookClient(
+    client: NotebookClient = NotebookClient(
         notebook,
         km=AsyncKernelManager(
             kernel_name=CURRENT_ENV_KERNEL_NAME, kernel_spec_manager=NbvalKernelspecManager()

@@ -44,8 +44,9 @@ def _find(paths: Sequence[Path]) -> list[Path]:
 
 
 def _read(path: Path) -> NotebookNode:
+    invalid: dict[str, nbformat.ValidationError] = {}
     try:
-        notebook = nbformat.read(path, as_version=4, capture_validation_error=(invalid := {}))
+        notebook = nbformat.read(path, as_version=4, capture_validation_error=invalid)
     except (ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
         raise CourseError(f"This is not a notebook that Jupyter can read: {error}") from None
     if invalid:

@@ -67,7 +67,7 @@ def load_breast_cancer() -> pd.DataFrame:
     >>> int(load_breast_cancer().isna().sum().sum())
     16
     """
-    frame = pd.read_csv(FOLDER / "breast_cancer.csv", dtype={"Id": str, "Class": "category"})
+    frame = pd.read_csv(FOLDER / "breast_cancer.csv", dtype={"Id": "str", "Class": "category"})
     for position, score in enumerate(frame.columns[1:-1]):
         levels = sorted(frame[score].dropna().astype(int).unique())
         frame[score] = pd.Categorical(frame[score], levels, ordered=position < 5)

@@ -42,7 +42,7 @@ def validation_errors(
         fresh = clone(model, safe=False)
         fresh.fit(X.take(train, axis=0), y[train])
         predicted = np.ravel(fresh.predict(X.take(validation, axis=0)))
-        yield np.mean(loss(y[validation], predicted))
+        yield float(np.mean(loss(y[validation], predicted)))
 
 
 def estimate_error(

@@ -45,10 +45,12 @@ def clusters(
         marker = "x" if index < 0 else MARKERS[index % len(MARKERS)]
         shade = GREY if labels is None else colour(index)
         style: dict[str, Any] = {"marker": marker, "linewidths": 1 if index < 0 else 0}
-        ax.scatter(*points[members].T, s=size, color=shade, alpha=0.85, label=name, **style)
+        x, y = points[members].T
+        ax.scatter(x, y, s=size, color=shade, alpha=0.85, label=name, **style)
     if centres is not None:
         style = {"marker": "X", "edgecolors": "white", "zorder": 3}
-        ax.scatter(*_plane(centres, "centres").T, s=130, color="black", label="centre", **style)
+        x, y = _plane(centres, "centres").T
+        ax.scatter(x, y, s=130, color="black", label="centre", **style)
     if names is not None:
         for name, point in zip(map(str, names), points, strict=True):
             ax.annotate(name, tuple(point), xytext=(5, 5), textcoords="offset points")

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import matplotlib.pyplot as plt
-from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.formatters import DisplayFormatter
+from IPython.core.getipython import get_ipython
 from IPython.display import Markdown, display
 from matplotlib.figure import Figure
 
@@ -81,7 +82,8 @@ def slider(draw: Callable[..., object], **choices: Iterable[Any]) -> None:
     for control in controls.values():
         control.observe(redraw, "value")
     box = ipywidgets.VBox([*controls.values(), picture], layout={"align_items": "flex-start"})
-    data, metadata = InteractiveShell.instance().display_formatter.format(first)
+    formatter = getattr(get_ipython(), "display_formatter", None) or DisplayFormatter()
+    data, metadata = formatter.format(first)
     data[WIDGET_VIEW] = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
     display(data, metadata=metadata, raw=True)
 
