@@ -42,3 +42,10 @@ class Result:
     """Graded, with nothing left to mark."""
     seconds: float
     """How long the submission took to run."""
+    email: str = ""
+    is_given: bool = False
+    """The score was given with `course score`, so there may be no autograded notebook."""
+    given_comment: str = ""
+    """What the instructor wrote to the student with a given score."""
+    is_time_unknown: bool = False
+    """Handed in, but nothing says whether on time."""
