@@ -93,7 +93,9 @@ def check_finite(
             f"{place} has a missing value (NaN) in row {row}, which this method cannot use. "
             "Fill the gaps with course_utils.imputation.knn_impute, or drop those rows."
         )
-    raise ValueError(f"{place} has an infinite value (inf) in row {row}. Replace it or drop the row.")
+    raise ValueError(
+        f"{place} has an infinite value (inf) in row {row}. Replace it or drop the row."
+    )
 
 
 def remember_features(estimator: BaseEstimator, X: Table, n_features: int) -> None:
