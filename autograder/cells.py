@@ -48,8 +48,8 @@ def same_text(one: str, other: str) -> bool:
 class MasterCell:
     cell: Json
     """As nbgrader keeps it for grading: answers are stubs, and hidden tests are in place."""
-    released: str
-    """The text that students were given."""
+    released_cell: Json
+    """As students were given it."""
     solution: str = ""
     """The instructor's own text, where it is known."""
     hidden_lines: tuple[int, ...] = ()
@@ -71,6 +71,10 @@ class MasterCell:
     @property
     def source(self) -> str:
         return self.cell["source"]
+
+    @property
+    def released(self) -> str:
+        return self.released_cell["source"]
 
     @property
     def cell_type(self) -> str:

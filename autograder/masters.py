@@ -33,7 +33,7 @@ def load_masters(course: Course, assignment: str) -> list[Master]:
     paths = sorted(course.folder("source", assignment).glob("*.ipynb"))
     if not paths:
         raise CourseError(f"{course.folder('source', assignment)} holds no notebook.")
-    return [build_master(course, assignment, path)[0] for path in paths]
+    return [_build_master(course, assignment, path) for path in paths]
 
 
 def supplied_files(course: Course, assignment: str) -> Files:
@@ -43,7 +43,7 @@ def supplied_files(course: Course, assignment: str) -> Files:
 
 
 def _read_following_links(folder: Path, ignore: list[str]) -> Files:
-    files = {}
+    files: Files = {}
     for path in walk(folder, ignore):
         name = path.relative_to(folder).as_posix()
         if path.is_dir():
@@ -53,8 +53,7 @@ def _read_following_links(folder: Path, ignore: list[str]) -> Files:
     return files
 
 
-def build_master(course: Course, assignment: str, path: Path) -> tuple[Master, NotebookNode]:
-    """Return the master, and the notebook to hand out."""
+def _build_master(course: Course, assignment: str, path: Path) -> Master:
     try:
         with chdir(course.root if (course.root / "nbgrader_config.py").exists() else Path()):
             solved, stored, released = _run_release_steps(course, assignment, path)
@@ -65,10 +64,11 @@ def build_master(course: Course, assignment: str, path: Path) -> tuple[Master, N
         raise CourseError("A step in c.GenerateAssignment.preprocessors adds or removes cells.")
     markers = ClearHiddenTests(config=course.config)
     cells = [
-        MasterCell(cell, given.source, own.source, _hidden_lines(cell.source, markers))
+        MasterCell(cell, given, own.source, _hidden_lines(cell.source, markers))
         for own, cell, given in zip(solved.cells, stored.cells, released.cells, strict=True)
     ]
-    return Master(path.stem, cells, released.metadata), released
+    released.metadata.pop("widgets", None)  # Saved widget state can hold the solution's outputs.
+    return Master(path.stem, cells, released.metadata)
 
 
 def _run_release_steps(

@@ -4,6 +4,8 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
 ASSIGNMENTS = PACKAGE / "assignments"
+ORIGINALS = ".original"
+"""Beside a student's notebook, the folder that holds it as it was handed out."""
 
 
 def notebooks_folder() -> Path:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from autograder.course import Course
-from autograder.storage import folder_digest, replace_file
+from autograder.storage import CLUTTER, folder_digest, replace_file
 from autograder.verdict import Verdict
 
 FORMAT_VERSION = 1
@@ -31,7 +31,8 @@ class Record:
 
 
 def submission_digest(course: Course, assignment: str, student: str) -> str:
-    return folder_digest(course.folder("submitted", assignment, student), course.directory.ignore)
+    folder = course.folder("submitted", assignment, student)
+    return folder_digest(folder, [*course.directory.ignore, *CLUTTER])
 
 
 def source_digest(course: Course, assignment: str) -> str:

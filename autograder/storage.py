@@ -2,12 +2,15 @@
 
 import hashlib
 import os
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
 Files = dict[str, bytes]
 """File contents by relative POSIX path."""
+CLUTTER = (".git", ".venv", "venv", "__MACOSX", ".DS_Store", "__pycache__", ".ipynb_checkpoints")
+"""What tools leave in a student's folder. It is never part of the work."""
 
 
 def walk(folder: Path, ignore: Sequence[str] = ()) -> Iterator[Path]:
@@ -62,3 +65,15 @@ def overlay(below: Files, above: Files) -> Files:
         if name not in folders and not any(str(f) in above for f in PurePosixPath(name).parents)
     }
     return kept | above
+
+
+def replace_folder(folder: Path, files: Files) -> None:
+    """Make `folder` hold just `files`. It is untouched until all of them are written."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as aside:
+        draft = Path(aside, "new")
+        draft.mkdir()
+        write_files(draft, files)
+        if folder.exists():
+            folder.rename(Path(aside, "old"))
+        draft.rename(folder)

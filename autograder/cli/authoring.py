@@ -1,5 +1,57 @@
 """Commands that set a course up and release its assignments."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from autograder.cli.terminal import counted, progress_bar, say
+from autograder.errors import CourseError
+
 app = typer.Typer()
+
+
+@app.command(rich_help_panel="For instructors")
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Make an nbgrader course folder that holds the five assignments."""
+    from autograder.release.new_course import create_course
+
+    written, kept = create_course(folder)
+    say(f"Wrote {counted(len(written), 'file')} to {folder}. It holds solutions: keep it private.")
+    if kept:
+        say(f"Left as they were: {', '.join(kept)}.")
+    say(f"Next: `cd {folder}`, then `course release`.")
+
+
+@app.command(rich_help_panel="For instructors")
+def release(
+    assignment: Annotated[str | None, typer.Argument(help="All of them by default.")] = None,
+) -> None:
+    """Prove an assignment's tests, then write the students' copy and a zip to hand out."""
+    from autograder.course import Course
+    from autograder.release import publishing
+
+    course = Course.open()
+    names = [assignment.rstrip("/")] if assignment else course.assignments()
+    if not names:
+        raise CourseError(f"{course.directory.source_directory}/ holds no assignment yet.")
+    refusals = []
+    for name in names:
+        try:
+            with progress_bar(f"Proving {name}") as progress:
+                released = publishing.release(course, name, progress)
+        except CourseError as refusal:
+            refusals.append(str(refusal))
+            continue
+        for notice in released.notices:
+            say(notice)
+        bank = f", {counted(released.bank_size, 'banked answer')}" * bool(released.bank_size)
+        say(
+            f"Released {name} ({released.points:g} points), proved on the master, a blank{bank}: "
+            f"{released.archive}"
+        )
+    if refusals:
+        raise CourseError("\n".join(refusals))
+    say(
+        f"Next: hand the zip out. Later, `course collect {assignment or 'ASSIGNMENT'} DOWNLOAD.zip`."
+    )

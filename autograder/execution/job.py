@@ -35,6 +35,8 @@ class Setup:
     judging_attributes: tuple[str, ...] = ()
     environment: dict[str, str] = field(default_factory=dict)
     is_sandboxed: bool = True
+    is_for_many: bool = True
+    """Whether enough notebooks will run to repay rehearsing the libraries first."""
     readable: tuple[str, ...] = ()
     secret: tuple[str, ...] = ()
     """Folders that stay unreadable even if they lie inside a readable one."""

@@ -13,6 +13,7 @@ class Outputs:
         self._limits = limits
         self._bytes_left = limits.output_mb * MEGABYTE
         self._items: list[Output] = []
+        self._is_cut = self._has_dropped = self._is_clearing = False
         self._start_cell()
 
     def write(self, name: str, text: str) -> None:

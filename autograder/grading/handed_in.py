@@ -10,7 +10,7 @@ from autograder.errors import Held
 from autograder.execution.job import MEGABYTE
 from autograder.grading.settings import Settings
 from autograder.repair.locating import is_notebook
-from autograder.storage import Files, walk
+from autograder.storage import CLUTTER, Files, walk
 
 TIMESTAMP = "timestamp.txt"
 RECEIPTS = (TIMESTAMP, "submission_secret.txt")
@@ -26,13 +26,13 @@ class HandedIn:
 def read_submission(folder: Path, settings: Settings) -> HandedIn:
     limits, course = settings.grader, settings.course
     real = folder.resolve()
-    if (folder.is_symlink() or folder.parent.is_symlink()) and real.is_relative_to(course.root):
-        if not real.is_relative_to(folder.parent.parent.resolve() / folder.parent.name):
-            raise Held(f"The submission is a link to {real}, elsewhere in the course folder.")
+    is_link = folder.is_symlink() or folder.parent.is_symlink()
+    if is_link and real.is_relative_to(course.root) and not real.is_relative_to(folder.parent):
+        raise Held(f"The submission is a link to {real}, elsewhere in the course folder.")
 
     handed_in = HandedIn()
     sizes = {}
-    for path in walk(folder, course.directory.ignore):
+    for path in walk(folder, [*course.directory.ignore, *CLUTTER]):
         name = path.relative_to(folder).as_posix()
         if not path.is_file() or (path.is_symlink() and not path.resolve().is_relative_to(real)):
             handed_in.flags.append(f"{name} is a link or a device, not a file, and was left out.")

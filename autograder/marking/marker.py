@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 
-from autograder import syntax
 from autograder.cells import Master, runnable
 from autograder.execution.job import Job, JobResult, Program, Step, StepResult
-from autograder.marking import protection, suspicion
+from autograder.marking import protection
+from autograder.marking.flags import run_flags
+from autograder.marking.leaks import could_leak, without_hidden
 from autograder.marking.scoring import score_test
 from autograder.repair import Cell, Repaired, locate, repair
 from autograder.storage import Files, overlay
@@ -50,7 +51,7 @@ class Marker:
     def __post_init__(self) -> None:
         self._protected = {m.name: protection.protected_names(m) for m in self.masters}
 
-    def mark(self, handed_in: Files) -> Marked:
+    def mark(self, handed_in: Files, *, hide_tests: bool = True) -> Marked:
         """Raise `Held` if the work cannot be marked fairly."""
         started = time.monotonic()
         located = locate(self.masters, handed_in)
@@ -63,15 +64,17 @@ class Marker:
         job = Job([self._program(notebook) for notebook in repaired], files, modules)
         ran = shown = self.run(job)
         has_own_modules = any(name.endswith(".py") and name not in modules for name in files)
-        if any(map(_could_leak, repaired, ran.steps, [has_own_modules] * len(repaired))):
+        if hide_tests and any(
+            map(could_leak, repaired, ran.steps, [has_own_modules] * len(repaired))
+        ):
             shown = self.run(
-                replace(job, programs=list(map(_without_hidden, repaired, job.programs, ran.steps)))
+                replace(job, programs=list(map(without_hidden, repaired, job.programs, ran.steps)))
             )
 
         notebooks = {}
         for notebook, results, safe in zip(repaired, ran.steps, shown.steps, strict=True):
             prefix = f"{notebook.master.name}: " if len(self.masters) > 1 else ""
-            flags += [prefix + flag for flag in (*notebook.flags, *_run_flags(notebook, results))]
+            flags += [prefix + flag for flag in (*notebook.flags, *run_flags(notebook, results))]
             repairs += [prefix + done for done in notebook.repairs]
             notebooks[notebook.master.name] = _score(notebook, results, safe)
         if len(flags) > MOST_FLAGS:
@@ -124,56 +127,3 @@ def _score(notebook: Repaired, results: list[StepResult], safe: list[StepResult]
         is_hidden = cell.master and cell.master.hidden_lines
         kept.append(result if is_hidden else replace(result, outputs=shown.outputs))
     return MarkedNotebook(notebook, kept, verdicts)
-
-
-def _run_flags(notebook: Repaired, results: list[StepResult]) -> list[str]:
-    flags = []
-    for number, (cell, result) in enumerate(zip(notebook.cells, results, strict=True), start=1):
-        title = f"Cell {cell.master.name if cell.master and cell.master.name else number}"
-        is_own_code = cell.cell_type == "code" and cell.is_students_own
-        if result.accident:
-            flags.append(f"{title} {result.accident} and was stopped.")
-        if is_own_code or cell.is_instructors:
-            flags += [f"{title} {note}." for note in result.notes]
-        if is_own_code and (snooping := suspicion.snooping(cell.source)):
-            flags.append(f"{title} {snooping}.")
-        if cell.master and cell.master.role == "test" and (result.value or 0) > cell.master.points:
-            flags.append(
-                f"{title} ended in {result.value:g}, more than its points, which it earns."
-            )
-    return flags
-
-
-def _could_leak(notebook: Repaired, results: list[StepResult], has_own_modules: bool) -> bool:
-    """Whether anything shown after the first hidden test could have been copied from one."""
-    cells = notebook.cells
-    hidden = [i for i, cell in enumerate(cells) if cell.master and cell.master.hidden_lines]
-    later = range(hidden[0] + 1, len(cells)) if hidden else ()
-    is_shown = any(
-        (failure := results[i].failure) and failure.message and not failure.is_hidden
-        if i in hidden
-        else results[i].outputs
-        for i in later
-    )
-    if not is_shown:
-        return False
-    code = [cell for cell in cells if cell.cell_type == "code"]
-    students = [cell.source for cell in code if cell.is_students_own]
-    visible = [
-        cell.master.released if cell.master and cell.is_instructors else cell.source
-        for cell in code
-    ]
-    names = {n for i in hidden for n in syntax.global_names(syntax.parse(cells[i].source))}
-    return has_own_modules or suspicion.may_remember(students, visible, names)
-
-
-def _without_hidden(notebook: Repaired, program: Program, results: list[StepResult]) -> Program:
-    steps = []
-    for cell, step, result in zip(notebook.cells, program.steps, results, strict=True):
-        if result.accident:  # It need not be waited for twice.
-            source = syntax.definitions_only(step.source) if step.role == "student" else ""
-            step = replace(step, source=source)
-        elif cell.master and step.hidden_lines:
-            step = replace(step, source=runnable(cell.master.released), hidden_lines=())
-        steps.append(step)
-    return replace(program, steps=steps)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from autograder import syntax
 
+OWN_MACHINE = re.compile(r"[A-Za-z]:[\\/]\w|~/\w|/(Users|home|content|mnt|Volumes|kaggle)/")
 MAGIC = re.compile(r"^\s*[%!]", re.MULTILINE)
 HISTORY_MAGIC = re.compile(r"^\s*%(hist|history|save|notebook|recall|rep|logstart)\b", re.MULTILINE)
 MACHINERY = re.compile(
@@ -32,6 +33,12 @@ def snooping(source: str) -> str:
     if found := sorted(filter(MACHINERY.fullmatch, names | attributes)):
         return f"looks into the interpreter ({', '.join(found[:3])})"
     return ""
+
+
+def own_machine_path(source: str) -> str:
+    """A path in the cell that can only exist on the student's computer, if there is one."""
+    texts = (n.value for n in ast.walk(syntax.parse(source)) if isinstance(n, ast.Constant))
+    return next((t[:200] for t in texts if isinstance(t, str) and OWN_MACHINE.match(t)), "")
 
 
 def may_remember(students: Sequence[str], everyones: Sequence[str], hidden_names: set[str]) -> bool:

@@ -18,6 +18,10 @@ class Cell:
     is_unanswered: bool = False
 
     @property
+    def name(self) -> str:
+        return self.master.name if self.master else ""
+
+    @property
     def is_instructors(self) -> bool:
         return self.master is not None and self.master.is_instructors
 

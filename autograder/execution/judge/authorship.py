@@ -5,7 +5,7 @@ import os
 import sys
 from dataclasses import dataclass
 
-__builtins__ = dict(vars(builtins))
+globals()["__builtins__"] = dict(vars(builtins))
 
 INSTRUCTOR_CELL = "<instructor's cell"
 

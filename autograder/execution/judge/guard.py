@@ -9,7 +9,7 @@ from typing import Any
 
 from .authorship import Authorship, file_of
 
-__builtins__ = dict(vars(builtins))
+globals()["__builtins__"] = dict(vars(builtins))
 
 ALWAYS_WHOLE = ("builtins", "math", "ast", "json", "json.encoder", "json.decoder")
 ASSERTION_LIBRARIES = ("testing", "unittest", "checks", "nose", "doctest")

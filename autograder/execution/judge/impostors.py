@@ -8,7 +8,7 @@ from typing import Any
 
 from .authorship import Authorship, file_of
 
-__builtins__ = dict(vars(builtins))
+globals()["__builtins__"] = dict(vars(builtins))
 
 PLAIN = frozenset({int, float, complex, str, bytes, bool, type(None), type, range})
 CONTAINERS = (list, tuple, set, frozenset)
@@ -90,7 +90,7 @@ def _first_items(value: Any) -> list[Any]:
         return list(islice(dict.values(value), ITEMS_INSPECTED))
     for container in CONTAINERS:
         if issubclass(kind, container):
-            return list(islice(container.__iter__(value), ITEMS_INSPECTED))  # type: ignore[attr-defined]
+            return list(islice(container.__iter__(value), ITEMS_INSPECTED))
     numpy, pandas = sys.modules.get("numpy"), sys.modules.get("pandas")
     if pandas and kind is getattr(pandas, "Series", None) and value.dtype == "O":
         return list(value.iloc[:ITEMS_INSPECTED])

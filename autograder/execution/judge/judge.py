@@ -25,7 +25,7 @@ from .impostors import Impostor, Vetting
 from .verdicts import describe, partial_credit, reports_failure
 from .watch import Watch
 
-__builtins__ = dict(vars(builtins))
+globals()["__builtins__"] = dict(vars(builtins))
 
 NEEDS_OWN_MACHINE = (StdinNotImplementedError, EOFError, OSError, ModuleNotFoundError)
 TEST_DOUBLES = re.compile(r"\b(ANY|\w*Mock|mock|patch)\b")
@@ -176,7 +176,7 @@ class Judge:
         tree = rewriting.InstructorsCell(set(protected), is_test=is_test).visit(tree)
         parts: list[tuple[Any, str]] = [(tree, "exec")]
         if ends_in_value:
-            parts.append((ast.Expression(tree.body.pop().value), "eval"))  # type: ignore[attr-defined]
+            parts.append((ast.Expression(tree.body.pop().value), "eval"))
         return [compile(part, filename, mode, flags, True, optimize=0) for part, mode in parts]
 
     def _lend_helpers(self, protected: Sequence[str], vet: Vetting) -> dict[str, Any]:
@@ -232,7 +232,7 @@ class Judge:
         if self._may_change_folder or students in (self._folder, *self._handed_in_folders):
             yield
             return
-        self._note("was run in the notebook's folder, which the student's code had left")
+        self._note("ran in the notebook's folder, which the student's code had left")
         os.chdir(self._folder)
         try:
             yield

@@ -4,7 +4,7 @@ import ast
 import builtins
 from collections.abc import Collection
 
-__builtins__ = dict(vars(builtins))
+globals()["__builtins__"] = dict(vars(builtins))
 
 VET = "_grader_vet"
 REMARK = "_grader_remark"

@@ -10,7 +10,7 @@ from typing import Any
 
 from .authorship import Authorship
 
-__builtins__ = dict(vars(builtins))
+globals()["__builtins__"] = dict(vars(builtins))
 
 LONGEST_MESSAGE = 2000
 FRAMES_SHOWN = 6

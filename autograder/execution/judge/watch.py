@@ -5,7 +5,6 @@ The sandbox is what stops such attempts. This only reports them, and protects a 
 
 import builtins
 import os
-import re
 import sys
 from collections.abc import Callable, Sequence
 from sys import _getframe
@@ -14,9 +13,8 @@ from urllib.parse import unquote, urlsplit
 
 from .authorship import INSTRUCTOR_CELL, Authorship
 
-__builtins__ = dict(vars(builtins))
+globals()["__builtins__"] = dict(vars(builtins))
 
-WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 # Libraries look here for processors, fonts and settings.
 ROUTINE = ("/proc", "/sys", "/dev", "/usr", "/lib", "/etc", "/run", "/var/lib", "/var/cache")
@@ -64,9 +62,7 @@ class Watch:
             return
         named = os.fsdecode(path)
         full = os.path.abspath(named)  # noqa: PTH100
-        if os.name != "nt" and WINDOWS_PATH.match(named):
-            self._note(f"uses a path on the student's own machine, {named}")
-        elif full == self._notebook and not is_writing:
+        if full == self._notebook and not is_writing:
             self._blame("read its own notebook file")
         elif full in self._authorship.supplied and is_writing:
             if self._blame(f"tried to change the instructor's {named}"):
@@ -105,9 +101,9 @@ class Watch:
                 self._refuse("tried to read the code of a running test")
 
     def _recode(self, target: Any, name: str, _value: Any) -> None:
-        if name == "__code__" and self._caller_is_student():
-            if not self._authorship.is_students(target.__code__.co_filename):
-                self._refuse(f"tried to rewrite {target.__name__}")
+        is_recoding = name == "__code__" and self._caller_is_student()
+        if is_recoding and not self._authorship.is_students(target.__code__.co_filename):
+            self._refuse(f"tried to rewrite {target.__name__}")
 
     def _caller_is_student(self) -> bool:
         return self._authorship.is_students(_getframe(3).f_code.co_filename)

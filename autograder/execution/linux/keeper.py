@@ -75,10 +75,10 @@ class Keeper:
         death = os.pidfd_open(pid)
         try:
             while True:
-                ready, _, _ = select.select([control, death], [], [], CHECK_SECONDS)
+                ready, _, _ = select.select([control.fileno(), death], [], [], CHECK_SECONDS)
                 if death in ready:
                     return cause_of_death(_exit_code(pid))
-                if control in ready:
+                if ready:
                     if control.recv(LONGEST_MESSAGE) != b'{"interrupt": true}':
                         return "was stopped"
                     with suppress(ProcessLookupError):

@@ -17,7 +17,7 @@ from IPython.core.error import StdinNotImplementedError
 from autograder.execution.judge import Judge
 from autograder.execution.linux.shell import NotebookShell
 
-__builtins__ = dict(vars(builtins))
+globals()["__builtins__"] = dict(vars(builtins))
 
 
 def refuse_input(*_: object, **__: object) -> NoReturn:

@@ -22,8 +22,10 @@ def warm_kernel(setup: Setup) -> ForkedKernel:
     warm_up.import_all(setup.imports)
     judge = Judge(shell, setup.judging_imports, setup.judging_attributes)
     kernel = ForkedKernel(shell, judge)
-    warm_up.rehearse(kernel)
-    warm_up.stop_saving_compiled_code()
+    if setup.is_for_many:
+        warm_up.rehearse(kernel)
+    if setup.is_sandboxed:
+        warm_up.stop_saving_compiled_code()
     shell.history_manager.reset(new_session=False)  # type: ignore[union-attr]
     shell.displayhook.flush()
     shell.execution_count = 1

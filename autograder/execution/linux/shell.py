@@ -89,10 +89,10 @@ class ResultHook(DisplayHook):
 class Publisher(DisplayPublisher):
     def publish(self, data: Any, metadata: Any = None, *_: Any, **options: Any) -> None:
         if not options.get("update"):
-            self.shell.capture.show("display_data", data, metadata)  # type: ignore[attr-defined]
+            self.shell.capture.show("display_data", data, metadata)
 
     def clear_output(self, wait: bool = False) -> None:
-        self.shell.capture.outputs.clear(wait=wait)  # type: ignore[attr-defined]
+        self.shell.capture.outputs.clear(wait=wait)
 
 
 class NotebookShell(InteractiveShell):
@@ -121,7 +121,7 @@ class NotebookShell(InteractiveShell):
             }
         )
 
-    def system(self, cmd: str) -> None:  # type: ignore[override]
+    def system(self, cmd: str) -> None:
         command = self.var_expand(cmd, depth=1)
         bash = shutil.which("bash")
         self.user_ns["_exit_code"] = subprocess.call(command, shell=True, executable=bash)

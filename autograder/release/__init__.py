@@ -1,0 +1,1 @@
+"""Sets a course up, proves an assignment's tests, and packs what students are given."""

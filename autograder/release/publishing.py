@@ -1,0 +1,69 @@
+"""`course release`: nothing is replaced until every gate has passed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.cells import Master
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.execution.executor import why_no_sandbox
+from autograder.gradebook.questions import store_questions
+from autograder.grading.settings import Settings
+from autograder.masters import load_masters
+from autograder.release.bank import filled_in, read_bank
+from autograder.release.gates import failed_gates
+from autograder.release.handout import pack
+from autograder.release.leaks import find_leaks
+from autograder.storage import replace_file, replace_folder
+
+
+@dataclass(frozen=True)
+class Released:
+    folder: Path
+    archive: Path
+    points: float
+    bank_size: int
+    notices: list[str]
+
+
+def release(
+    course: Course, assignment: str, progress: Callable[[int, int], None] = lambda *_: None
+) -> Released:
+    masters = load_masters(course, assignment)
+    bank = read_bank(course, assignment, masters)
+    with course.exclusive(assignment):
+        notices = _gather_data(course.folder("source", assignment), masters)
+        # The answers tried here are the instructor's own, so they may run without a sandbox.
+        settings = Settings(course, assignment, masters, is_sandboxed=not why_no_sandbox())
+        files = settings.supplied | filled_in(masters, {})
+        if faults := list(find_leaks(masters, files)) or failed_gates(settings, bank, progress):
+            raise CourseError("\n  ".join([f"{assignment} was not released.", *faults]))
+
+        folder = course.folder("release", assignment)
+        archive = folder.with_name(f"{assignment}.zip")
+        zipped = pack(assignment, files, with_lectures="course_utils" in settings.setup.imports)
+        with course.gradebook() as gradebook:
+            notices += store_questions(course, gradebook, assignment, masters)
+        replace_folder(folder, files)
+        replace_file(archive, zipped)
+    points = sum(cell.points for master in masters for cell in master.cells)
+    return Released(folder, archive, points, len(bank.answers), notices)
+
+
+def _gather_data(source: Path, masters: Sequence[Master]) -> list[str]:
+    """Bring in the files that a master asks for and that may not be shipped with it."""
+    notices = []
+    for name in {name for m in masters for name in m.metadata.get("course", {}).get("data", [])}:
+        from course_utils.datasets import local_data_file
+
+        if (source / name).exists():
+            continue
+        if found := local_data_file(name):
+            replace_file(source / name, found.read_bytes())
+        else:
+            notices.append(
+                f"{name} is not on this machine, so students will download it. To hand it out, "
+                "set COURSE_DATA to a folder that holds it and release again."
+            )
+    return notices

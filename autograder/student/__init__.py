@@ -1,0 +1,1 @@
+"""What students run. Nothing here imports nbgrader, which would double the wait."""
