@@ -1,0 +1,30 @@
+"""Trees, and the ensembles built from them: bagging, random forests and boosting."""
+
+import numpy as np
+
+from course_utils.ensembles._adaboost import AdaBoostClassifier, adaboost_steps
+from course_utils.ensembles._bagging import BaggingClassifier, BaggingRegressor
+from course_utils.ensembles._evolution import error_evolution
+from course_utils.ensembles._forest import RandomForestClassifier, RandomForestRegressor
+from course_utils.ensembles._gradient_boosting import GradientBoostingRegressor
+from course_utils.ensembles._tree import TreeClassifier, TreeRegressor
+
+__all__ = [
+    "AdaBoostClassifier",
+    "BaggingClassifier",
+    "BaggingRegressor",
+    "GradientBoostingRegressor",
+    "RandomForestClassifier",
+    "RandomForestRegressor",
+    "TreeClassifier",
+    "TreeRegressor",
+    "adaboost_steps",
+    "error_evolution",
+]
+
+
+def _warm_up() -> None:
+    """Run every kernel once, so that it is compiled or loaded."""
+    y = np.arange(40.0)
+    for model in (BaggingRegressor(n_estimators=2), GradientBoostingRegressor(2)):
+        error_evolution(model.set_params(random_state=0).fit(y[:, None], y), y[:, None], y)

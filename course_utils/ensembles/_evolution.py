@@ -1,0 +1,84 @@
+"""How an ensemble's error changes as members are added."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import is_classifier
+
+from course_utils._validation import Matrix, Table, Vector, check_choice
+from course_utils.ensembles._bagging import Bagged
+from course_utils.ensembles._ensemble import NOBODY_MUTED, Ensemble
+from course_utils.ensembles._inputs import as_table, as_target, numeric_target
+
+_LOSSES: dict[str, Callable[[Matrix], Any]] = {
+    "squared": np.square,
+    "absolute": np.abs,
+    "zero_one": lambda misses: np.abs(np.sign(misses)),
+}
+
+
+def error_evolution(
+    model: Any, X: Table, y: ArrayLike, loss: str | None = None, *, out_of_bag: bool = False
+) -> Vector:
+    """Return the error of the first member, of the first two together, and so on.
+
+    R: `adabag::errorevol`.
+
+    Parameters
+    ----------
+    model : a fitted ensemble
+        One of ours, or any other with `staged_predict`.
+    X, y : the cases to judge it on
+    loss : "squared", "absolute" or "zero_one", optional
+        By default "zero_one", the error rate, for a classifier and "squared" for a regressor.
+    out_of_bag : bool
+        For bagging and forests, with the training set as `X, y`: judge each row by the members
+        that never saw it, and leave it out until there is one.
+
+    Returns
+    -------
+    array of shape (n_estimators,)
+
+    Examples
+    --------
+    >>> from course_utils.ensembles import GradientBoostingRegressor
+    >>> X, y = np.arange(40.0)[:, None], np.repeat([0, 16], 20)
+    >>> model = GradientBoostingRegressor(3, learning_rate=0.5, subsample=1).fit(X, y)
+    >>> error_evolution(model, X, y, loss="absolute")
+    array([4., 2., 1.])
+    """
+    if not hasattr(model, "staged_predict"):
+        raise TypeError(f"model must be a fitted ensemble with staged_predict, not {model!r}.")
+    if out_of_bag and not isinstance(model, Bagged):
+        raise ValueError("Only bagging and random forests have out-of-bag rows. Use held-out data.")
+    classifies = is_classifier(model)
+    choices = ["zero_one"] if classifies else ["squared", "absolute"]
+    measure = _LOSSES[check_choice("loss", choices[0] if loss is None else loss, choices)]
+    labels = as_target(y, len(as_table(X)))
+
+    def as_numbers(values: Any) -> Vector:
+        if classifies:
+            return pd.Index(model.classes_).get_indexer(values).astype(np.float64)
+        return numeric_target(values)
+
+    if isinstance(model, Ensemble):
+        model._read_new(X)
+        blocks = model._stages(X, model._bags_of(X) if out_of_bag else NOBODY_MUTED)
+    else:
+        blocks = (as_numbers(stage)[None] for stage in model.staged_predict(X))
+    truth = as_numbers(labels)
+    if classifies and (truth < 0).all():
+        raise ValueError(
+            f"y holds none of the model's classes: it has {labels.tolist()[0]!r}, "
+            f"and the model predicts values such as {model.classes_.tolist()[0]!r}."
+        )
+    errors = []
+    for block in blocks:
+        losses = measure(block - truth)
+        judged = ~np.isnan(losses)
+        with np.errstate(invalid="ignore"):  # no row may be out of the first bags
+            errors.append(losses.sum(axis=1, where=judged) / judged.sum(axis=1))
+    return np.concatenate(errors)
