@@ -10,7 +10,7 @@ import pandas as pd
 _LONGEST_VALUE = 400
 _LABEL_WIDTH = 10
 _BRIEF = reprlib.Repr()
-_BRIEF.maxstring = _BRIEF.maxother = 100
+_BRIEF.maxstring = _BRIEF.maxother = _BRIEF.maxlong = 100
 
 
 class CheckFailed(AssertionError):
@@ -52,7 +52,7 @@ def show(value: Any, depth: int = 2) -> str:
     if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
         value = value.item()
     if isinstance(value, float):
-        return f"{value:.8g}"
+        return str(int(value)) if value.is_integer() and abs(value) < 1e15 else f"{value:.7g}"
     if isinstance(value, pd.DataFrame):
         return f"<DataFrame of {len(value)} rows, {value.shape[1]} columns>"
     if isinstance(value, np.ndarray | pd.Series | pd.Index):

@@ -65,6 +65,14 @@ def equal(
 
     known = {mistake: prepare(value) for mistake, value in (mistakes or {}).items()}
     _compare(prepare(got), prepare(wanted), hint, what, known, 0, 0)
+    # That comparison is in floats, which cannot tell very large integers apart.
+    if type(wanted) is int and abs(wanted) >= 2**53:
+        require(
+            isinstance(got, int | np.integer) and int(got) == wanted,
+            "The last digits are off. Python's integers keep them all; floats do not.",
+            got=got,
+            wanted=wanted,
+        )
 
 
 def _compare(
@@ -81,7 +89,8 @@ def _compare(
     facts = {"got": f"{show(got)} for {what}", "wanted": show(wanted)}
     if got.shape != wanted.shape:
         facts["shape"] = f"{got.shape}, not {wanted.shape}"
-        hint = f"Check the shape of {what}: is an axis or an item missing, or one too many?"
+        if got.ndim != wanted.ndim or hint == DEFAULT_HINT:
+            hint = _shape_hint(what)
     elif got.size > 4:
         wrong = np.argwhere(~matches(got, wanted, rtol, atol))
         first = tuple(wrong[0])
@@ -96,6 +105,10 @@ def _compare(
     raise CheckFailed(next(fitting, hint), **facts)
 
 
+def _shape_hint(what: str) -> str:
+    return f"Check the shape of {what}: is an axis or an item missing, or one too many?"
+
+
 def numbers(
     got: Any, shape: tuple[int | None, ...] | None = None, *, what: str = "the result"
 ) -> np.ndarray:
@@ -106,7 +119,7 @@ def numbers(
         require(
             array.ndim == len(shape)
             and all(size in (None, found) for size, found in zip(shape, array.shape, strict=True)),
-            f"Check the shape of {what}: is an axis or an item missing, or one too many?",
+            _shape_hint(what),
             got=f"shape {array.shape}",
             wanted=f"shape {shape}".replace("None", "any"),
         )
