@@ -113,9 +113,9 @@ class ScoreWriter:
         """Find or make the submission's rows. Return its notebooks' ids by the master's."""
         who = {"student": entry.student, "assignment": self._assignment_id}
         if (submission := connection.scalar(FIND_SUBMISSION, who)) is not None:
-            if entry.timestamp or entry.is_new_attempt:
+            if entry.timestamp or entry.is_new_attempt:  # Otherwise one entered by hand stays.
                 connection.execute(SET_TIMESTAMP, {"s": submission, "time": entry.timestamp})
-            return dict(connection.execute(FIND_NOTEBOOKS, {"s": submission}))
+            return dict(connection.execute(FIND_NOTEBOOKS, {"s": submission}).all())
 
         if connection.scalar(FIND_STUDENT, who) is None:
             connection.execute(insert(STUDENT), {"id": entry.student})
