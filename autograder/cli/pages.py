@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from autograder.cli.terminal import counted, say
+
 if TYPE_CHECKING:
     from autograder.results import Result
 
@@ -13,7 +15,7 @@ app = typer.Typer()
 Assignment = Annotated[str, typer.Argument(help="The assignment's folder name in source/.")]
 
 
-@app.command()
+@app.command(rich_help_panel="For instructors")
 def mark(
     assignment: Annotated[str | None, typer.Argument(help="Open this assignment.")] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="Or the next free one.")] = 8888,
@@ -26,46 +28,48 @@ def mark(
 
     course = Course.open()
     if assignment:
-        typer.echo(_left_to_mark(load_results(course, assignment)))
+        say(_left_to_mark(load_results(course, assignment)))
     server, address = prepare_formgrader(course, assignment, port=port, open_browser=browser)
-    typer.echo(f"Formgrader is at {address}")
-    typer.echo("Marks are saved as you enter them. Press Ctrl-C here when you have finished.")
+    greeting = (
+        f"Formgrader is at {address}\n"
+        "Marks are saved as you enter them. Press Ctrl-C here when you have finished."
+    )
+    server.io_loop.add_callback(say, greeting)  # Runs once the server is listening.
     server.start()
     if assignment:
-        typer.echo(_left_to_mark(load_results(course, assignment)))
-    typer.echo(f"Next: course feedback {assignment or 'ASSIGNMENT'}")
+        say(_left_to_mark(load_results(course, assignment)))
+    say(f"Next: course feedback {assignment or 'ASSIGNMENT'}")
 
 
-@app.command()
+@app.command(rich_help_panel="For instructors")
 def feedback(assignment: Assignment) -> None:
     """Write each student's feedback page, and a zip of them for the LMS."""
     from autograder.course import Course
     from autograder.feedback import write_feedback
     from autograder.report.summary import grouped
-    from autograder.safe_html.document import counted
 
     summary = write_feedback(Course.open(), assignment)
     if not summary.results:
-        typer.echo(f"No work has been handed in.\nNext: course collect {assignment} ZIP")
+        say(f"No work has been handed in.\nNext: course collect {assignment} ZIP")
         return
-    typer.echo(
+    say(
         f"Wrote {counted(len(summary.pages), 'page')} for "
         f"{counted(len(summary.results), 'student')}. For the LMS: {_shown(summary.archive)}"
     )
     if held := [result for result in summary.results if result.status == "held"]:
-        typer.echo(f"{len(held)} held; their pages say only that a person will look:")
+        say(f"{len(held)} held; their pages say only that a person will look:")
         for reason, students in grouped((" ".join(r.flags[:1]), r) for r in held):
             more = f" and {len(students) - 1} more" if len(students) > 1 else ""
-            typer.echo(f"  {students[0].student}{more}: {reason}")
+            say(f"  {students[0].student}{more}: {reason}")
     if summary.unreadable:
-        typer.echo(
+        say(
             f"The autograded notebook of {', '.join(summary.unreadable)} is damaged, so the page "
             f"shows marks only. `course grade {assignment} --force` writes it again."
         )
-    typer.echo(_next_step(assignment, summary.results, then=f"course export {assignment}"))
+    say(_next_step(assignment, summary.results))
 
 
-@app.command()
+@app.command(rich_help_panel="For instructors")
 def report(assignment: Assignment) -> None:
     """Write one page on the class: who needs attention, scores and common mistakes."""
     from autograder.course import Course
@@ -79,8 +83,8 @@ def report(assignment: Assignment) -> None:
         f"{sum(result.status == status for result in results)} {status}"
         for status in ("graded", "held", "missing")
     ]
-    typer.echo(f"Wrote {_shown(path)}: {', '.join(counts)}.")
-    typer.echo(f"Next: open {path.as_uri()}")
+    say(f"Wrote {_shown(path)}: {', '.join(counts)}.")
+    say(f"Next: open {path.as_uri()}")
 
 
 def _unmarked(results: list["Result"]) -> int:
@@ -92,13 +96,13 @@ def _left_to_mark(results: list["Result"]) -> str:
     return f"Answers left to mark: {_unmarked(results)}."
 
 
-def _next_step(assignment: str, results: list["Result"], then: str) -> str:
+def _next_step(assignment: str, results: list["Result"]) -> str:
     if all(result.status == "held" for result in results):
         return f"Next: course grade {assignment}"
     if _unmarked(results):
         again = f"course mark {assignment}, then course feedback {assignment} again"
         return f"{_left_to_mark(results)}\nNext: {again}"
-    return f"Next: {then}"
+    return f"Next: course export {assignment}"
 
 
 def _shown(path: Path) -> str:

@@ -19,6 +19,8 @@ def prepare_formgrader(
     page = f"/formgrader/gradebook/{quote(assignment)}" if assignment else "/formgrader/gradebook"
     token = secrets.token_hex(24)
     config = Config()
+    # Formgrader would set the login cookie for its first page alone.
+    config.IdentityProvider.cookie_options = {"path": "/"}
     config.HTMLExporter.preprocessors = ["autograder.safe_html.preprocessor.Defuse"]
     config.GenerateFeedback.preprocessors = [
         "nbgrader.preprocessors.GetGrades",
@@ -36,9 +38,11 @@ def prepare_formgrader(
         "ServerApp.open_browser": open_browser,
         "ServerApp.allow_root": True,
         "ServerApp.answer_yes": True,
-        "ServerApp.log_level": "ERROR",
+        "Application.log_level": "ERROR",
         "ServerApp.jpserver_extensions": "nbgrader.server_extensions.formgrader=True",
         "IdentityProvider.token": token,
     }
     server.initialize([f"--{name}={value}" for name, value in options.items()])
+    # Every page looks for JupyterHub's exchange folder, which marking does not need.
+    server.log.addFilter(lambda record: not str(record.msg).startswith("Unwritable directory"))
     return server, f"{server.connection_url.rstrip('/')}{page}?token={token}"

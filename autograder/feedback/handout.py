@@ -29,6 +29,6 @@ def read_handout(course: Course, assignment: str, notebook: str) -> Handout:
             title = re.sub(r"[`*$]", "", headings[-1]).strip(" #")
         if name := fields.get("grade_id"):
             handout.titles[name] = title
-            if cell["cell_type"] == "code" and not fields.get("solution"):
+            if cell["cell_type"] == "code" and fields.get("grade") and not fields.get("solution"):
                 handout.tests[name] = source
     return handout

@@ -7,13 +7,12 @@ from functools import cached_property
 from typing import Any
 
 from nbconvert.filters.ansi import strip_ansi
-from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
-from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme
-from traitlets.config import Config
+from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, NbGraderPreprocessor
 
 from autograder.safe_html.notebook import defuse, nbgrader_fields
+from autograder.safe_html.outputs import as_text
 
 HAS_HIDDEN_PART = "has_hidden_part"
 QUOTE_NOTICE = "[This output quotes a hidden test, so it is not shown.]\n"
@@ -24,7 +23,7 @@ _INCIDENTAL = re.compile(r"""[\s\\'"]+""")
 _TAG = re.compile(r"</?[a-z][^<>]*>")
 
 
-class WithholdHiddenTests(Preprocessor):
+class WithholdHiddenTests(NbGraderPreprocessor):
     """Leave only what a student may see, made safe. It fits `GenerateFeedback.preprocessors`."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
@@ -36,7 +35,7 @@ class WithholdHiddenTests(Preprocessor):
         hidden_lines: list[str] = []
         for cell in notebook.cells:
             visible, hidden = self._split(cell.source)
-            handed_out = released.get(nbgrader_fields(cell).get("grade_id", ""))
+            handed_out = released.get(as_text(nbgrader_fields(cell).get("grade_id")))
             # The release may have used other delimiters, given on a command line.
             if handed_out is not None and _code(handed_out.split("\n")) < _code(visible):
                 kept = handed_out.split("\n")
@@ -51,10 +50,7 @@ class WithholdHiddenTests(Preprocessor):
 
     @cached_property
     def _delimiters(self) -> list[tuple[str, str]]:
-        config = Config()
-        config.merge(self.config)
-        config.merge(self.config.GenerateAssignment)
-        tests, scheme = ClearHiddenTests(config=config), ClearMarkScheme(config=config)
+        tests, scheme = ClearHiddenTests(parent=self), ClearMarkScheme(parent=self)
         return [
             (tests.begin_test_delimeter, tests.end_test_delimeter),
             (scheme.begin_mark_scheme_delimeter, scheme.end_mark_scheme_delimeter),

@@ -13,7 +13,13 @@ MAX_CHARACTERS = 5_000
 _FORMULA = re.compile(r'<span class="math">([^<]*)</span>')
 # A few macros can expand to gigabytes.
 _DEFINITION = re.compile(r"\\(?:def|newcommand|newenvironment|DeclareMathOperator)(?![A-Za-z])")
-_ALIGNED = re.compile(r"(\\(?:begin|end))\{(?:aligned|eqnarray|gather|gathered|multline)\*?\}")
+# Common spellings that latex2mathml draws wrongly, and equivalents that it draws well.
+_REWRITES = {
+    r"(\\(?:begin|end))\{(?:aligned|eqnarray|gather|gathered|multline)\*?\}": r"\1{align*}",
+    r"(\\math(?:bb|bf|cal|frak|scr))\s+([A-Za-z0-9])": r"\1{\2}",
+    r"\\arg(?![A-Za-z])": r"\\operatorname{arg}",
+    r"(\\(?:log|ln|exp|sin|cos|tan))\s+(?=[A-Za-z\\])": r"\1\\,",
+}
 _TAGS = """math menclose merror mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts
     mroot mrow mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"""
 _ATTRIBUTES = """accent accentunder columnalign display displaystyle fence form largeop
@@ -32,7 +38,9 @@ def _mathml(formula: str) -> str | None:
     if len(formula) > MAX_CHARACTERS or _DEFINITION.search(formula):
         return None
     display = "block" if formula.startswith(("$$", "\\")) else "inline"
-    tex = _ALIGNED.sub(r"\1{align*}", formula.strip("$"))
+    tex = formula.strip("$")
+    for spelling, equivalent in _REWRITES.items():
+        tex = re.sub(spelling, equivalent, tex)
     try:
         tree = convert_to_element(tex, display=display)
         for element in tree.iter():

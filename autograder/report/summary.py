@@ -80,6 +80,12 @@ def questions(results: Sequence[Result]) -> list[Question]:
     return [_question(cell, marks[key]) for key, cell in cells.items()]
 
 
+def is_struggling(result: Result) -> bool:
+    """Judge graded work without its late penalty, and without what awaits marking."""
+    marked = sum(m.max_score for m in result.marks if m.score is not None or result.is_given)
+    return (result.score or 0) + result.penalty < marked / 2
+
+
 def grouped(pairs: Iterable[tuple[str, Result]]) -> list[Group]:
     """Gather the students under each label, the most common label first."""
     groups: dict[str, dict[str, Result]] = defaultdict(dict)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.course import Course
 from autograder.feedback.handout import read_handout
-from autograder.report.summary import grouped, histogram, questions, spread
+from autograder.report.summary import grouped, histogram, is_struggling, questions, spread
 from autograder.results import Result, load_results
 from autograder.safe_html.document import render_page
 from autograder.storage import replace_file
@@ -32,6 +32,7 @@ def write_report(course: Course, assignment: str, results: list[Result] | None =
         held=held,
         held_reasons=grouped((" ".join(result.flags), result) for result in held),
         flags=grouped((flag, r) for r in results if r.status != "held" for flag in r.flags),
+        struggling=list(filter(is_struggling, graded)),
         max_score=max_score,
         spread=spread(scores),
         bars=histogram(scores, max_score),

@@ -33,7 +33,7 @@ def render_page(package: str, **fields: object) -> bytes:
 
 def commands(text: str) -> Markup:
     """Escape a message, and set what it has in backticks as code."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def points(score: float) -> str:
@@ -48,6 +48,7 @@ def duration(seconds: float) -> str:
     """Say a length of time in at most two units, as in "1 day 3 hours"."""
     if seconds < 60:
         return f"{seconds:.2g} s"
-    minutes = int(seconds // 60)
-    parts = {"day": minutes // 1440, "hour": minutes // 60 % 24, "minute": minutes % 60}
+    minutes, rest = divmod(int(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    parts = {"day": hours // 24, "hour": hours % 24, "minute": minutes, "second": rest}
     return " ".join([counted(count, unit) for unit, count in parts.items() if count][:2])
