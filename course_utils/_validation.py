@@ -19,21 +19,27 @@ Mask: TypeAlias = NDArray[np.bool_]
 Table: TypeAlias = Any  # a DataFrame, an array or nested lists, one row a case
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
+_FOR_MIXED_DATA = "Drop or convert that column, or use daisy or metric='gower' for mixed data."
 _ALWAYS_FITS = 2**26  # bytes; asking the system costs more than a job this small
 
 
-def as_matrix(X: Table, *, allow_missing: bool = False, name: str = "X") -> Matrix:
-    """Return `X` as a writeable, C-ordered float64 matrix, which may share its memory."""
+def as_matrix(
+    X: Table, *, allow_missing: bool = False, name: str = "X", advice: str = _FOR_MIXED_DATA
+) -> Matrix:
+    """Return `X` as a writeable, C-ordered float64 matrix, which may share its memory.
+
+    `advice` ends the error about a column that does not hold numbers.
+    """
     if isinstance(X, pd.DataFrame):
         values = X.to_numpy()
         if values.dtype.kind not in "fiub" or _has_categories(X):
-            values = _numbers_of(X, name)
+            values = _numbers_of(X, name, advice)
     else:
         values = X
     if not (type(values) is np.ndarray and values.dtype.kind in "fiub" and values.ndim == 2):
         values = as_2d_array(values)
         if values.dtype.kind not in "fiub":
-            values = _numbers_of(pd.DataFrame(values), name)
+            values = _numbers_of(pd.DataFrame(values), name, advice)
     if values.size == 0:
         check_array(values, input_name=name)
     matrix = np.ascontiguousarray(values, dtype=np.float64)
@@ -57,13 +63,9 @@ def _has_categories(frame: pd.DataFrame) -> bool:
     return any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes.to_numpy())
 
 
-def _numbers_of(frame: pd.DataFrame, name: str) -> Matrix:
+def _numbers_of(frame: pd.DataFrame, name: str, advice: str) -> Matrix:
     values = np.empty(frame.shape)
     for position, (label, column) in enumerate(frame.items()):
-        advice = (
-            "Drop or convert that column, or use a method for mixed data "
-            "(daisy, or metric='gower')."
-        )
         if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind in "mMc":
             raise ValueError(
                 f"Column {label!r} of {name} holds {column.dtype} values, not numbers. {advice}"

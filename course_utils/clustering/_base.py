@@ -71,11 +71,12 @@ class DissimilarityClusterer(Clusterer):
         return tags
 
 
-def all_distances(measure: Measure, rows: Matrix, *, writable: bool = False) -> Matrix:
-    """Return the square matrix of distances, which is the user's own unless it will be written."""
-    if isinstance(measure, Precomputed) and not writable:
+def all_distances(measure: Measure, rows: Matrix) -> Matrix:
+    """Return the square matrix of distances, for reading only: it may be the user's own."""
+    if isinstance(measure, Precomputed):
         return rows
-    return check_known(measure.pairwise(rows))
+    D = measure.pairwise(rows)
+    return D if measure.certain else check_known(D)
 
 
 def check_cluster_count(value: object, n_rows: int, name: str = "n_clusters") -> int:

@@ -98,7 +98,7 @@ def _prepare(X: Table, eps: float, min_samples: int, metric: str) -> tuple[Searc
     if (
         isinstance(measure, Minkowski)
         and rows.shape[1] <= _MOST_COLUMNS_FOR_BOXES
-        and not np.isnan(rows).any()
+        and measure.certain
     ):
         search = BoxSearch(rows, measure.power, measure.root, eps)
     else:

@@ -105,7 +105,8 @@ class Agglomerative(_Hierarchy):
 
     def _build(self, measure: Measure, rows: Matrix) -> Matrix:
         linkage = _LINKAGES[check_choice("linkage", self.linkage, _LINKAGES)]
-        return merge_all(all_distances(measure, rows, writable=True), linkage)
+        D = measure.pairwise(rows, lower=False) if measure.certain else all_distances(measure, rows)
+        return merge_all(D, linkage)
 
     def _summary_lines(self) -> Iterator[str]:
         yield self._headline(f"Agglomerative hierarchy ({self.linkage} linkage)")

@@ -1,6 +1,7 @@
 """PAM and CLARA: clusters represented by rows of the data."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -44,7 +45,7 @@ class _MedoidClusterer(DissimilarityClusterer):
         check_features(self, X)
         distances = self._measure.from_landmarks(self._landmarks, self._measure.encode(X))
         check_known(distances, self.medoid_indices_[self._rank])
-        labels, _, _, cost = nearest_two(distances)
+        labels, _, _, cost = nearest_two(distances, np.empty(0, np.int64))
         return self._rank[labels], cost
 
     def predict(self, X: Table) -> Indices:
@@ -124,8 +125,10 @@ def clara(
 
 def draw_sample(n: int, size: int, keep: list[int], rng: np.random.Generator) -> Indices:
     """Return `size` distinct rows in increasing order, among them those in `keep`."""
-    drawn = [row for row in rng.choice(n, size, replace=False).tolist() if row not in keep]
-    return np.array(sorted(keep + drawn[: size - len(keep)]))
+    sample = dict.fromkeys(keep)
+    while len(sample) < size:
+        sample |= dict.fromkeys((n * rng.random(2 * size)).astype(np.int64).tolist())
+    return np.array(sorted(islice(sample, size)))
 
 
 class CLARA(_MedoidClusterer):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from course_utils._compile import kernel
-from course_utils._validation import Indices, Matrix
+from course_utils._validation import Indices, Matrix, Vector
 
 SINGLE, COMPLETE, AVERAGE = 0, 1, 2
 
@@ -19,12 +19,24 @@ def linked(linkage: int, to_a: float, to_b: float, size_a: float, size_b: float)
 
 
 @kernel
-def _nearest_of(D: Matrix, i: int, others: Indices) -> tuple[int, float]:
-    nearest, least, distances = -1, np.inf, D[i]
-    for j in others:
-        if distances[np.uint64(j)] < least:
-            nearest, least = j, distances[j]
-    return nearest, least
+def _least_of(values: Vector, among: Indices) -> tuple[int, float]:
+    """Return the first of `among` to have the least value, and that value."""
+    first, least = -1, np.inf
+    for t in range(len(among)):
+        if values[among[t]] < least:
+            first, least = np.int64(among[t]), values[among[t]]
+            if least == 0:  # also makes this a branch, which is faster here than a select
+                break
+    return first, least
+
+
+@kernel
+def _place_of(row: int, alive: Indices) -> int:
+    low, high = 0, len(alive) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if alive[middle] < row else (low, middle)
+    return low
 
 
 @kernel
@@ -37,35 +49,37 @@ def merge_all(D: Matrix, linkage: int) -> Matrix:
     """
     n = len(D)
     merges, size, gap = np.empty((n - 1, 4)), np.empty(n), np.empty(n)
-    alive, node, partner = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n, np.int64)
+    node, partner = np.empty(n, np.int64), np.empty(n, np.int64)
+    alive = np.empty(n, np.uint32)  # unsigned, so that indexing by it needs no test for negatives
     for i in range(n):
         alive[i], node[i], size[i] = i, i, 1.0
     for i in range(n):
-        partner[i], gap[i] = _nearest_of(D, i, alive[i + 1 :])
+        partner[i], gap[i] = _least_of(D[i], alive[i + 1 :])
     for step in range(n - 1):
-        a, height = 0, np.inf
-        for i in alive:
-            if gap[i] < height:
-                a, height = i, gap[i]
-        b = partner[a]
+        a, height = _least_of(gap, alive)
+        place_a, b = _place_of(a, alive), partner[a]
         merges[step, 0], merges[step, 1] = min(node[a], node[b]), max(node[a], node[b])
         merges[step, 2], merges[step, 3] = height, size[a] + size[b]
-        kept = 0
-        for i in alive:
-            if i != b:
-                alive[kept] = i
-                kept += 1
-        alive = alive[:kept]
-        for i in alive:
-            if i != a:
-                low, high = min(i, a), max(i, a)
-                to_b = D[min(i, b), max(i, b)]
-                D[low, high] = linked(linkage, D[low, high], to_b, size[a], size[b])
-        node[a], size[a] = n + step, size[a] + size[b]
-        for place in range(kept):
+        place_b, size_a, size_b = _place_of(b, alive), size[a], size[b]
+        node[a], size[a] = n + step, size_a + size_b
+        earlier, between, later = (
+            alive[:place_a],
+            alive[place_a + 1 : place_b],
+            alive[place_b + 1 :],
+        )
+        for i in earlier:
+            D[i, a] = merged = linked(linkage, D[i, a], D[i, b], size_a, size_b)
+            if merged < gap[i]:  # rounding can pull an average below both its parts
+                partner[i], gap[i] = a, merged
+        for i in between:
+            D[a, i] = linked(linkage, D[a, i], D[i, b], size_a, size_b)
+        for i in later:
+            D[a, i] = linked(linkage, D[a, i], D[b, i], size_a, size_b)
+        for place in range(place_b, len(alive) - 1):
+            alive[np.uint64(place)] = alive[np.uint64(place + 1)]
+        alive = alive[:-1]
+        for place in range(place_b):
             i = alive[place]
-            if i == a or partner[i] == a or partner[i] == b:
-                partner[i], gap[i] = _nearest_of(D, i, alive[place + 1 :])
-            elif i < a and D[i, a] < gap[i]:  # rounding can pull an average below both its parts
-                partner[i], gap[i] = a, D[i, a]
+            if partner[i] == a or partner[i] == b:
+                partner[i], gap[i] = _least_of(D[i], alive[place + 1 :])
     return merges

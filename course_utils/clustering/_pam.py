@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from course_utils._compile import kernel
-from course_utils._threads import spread_ranges
 from course_utils._validation import Indices, Matrix, Table, Vector
 from course_utils.clustering._base import check_cluster_count
 from course_utils.distances._precomputed import as_distance_matrix
 
 _ROUNDING = 16 * 2.0**-52
+_NEAR_TIE = 1e-10
 
 
 class Assignment(NamedTuple):
@@ -25,7 +25,7 @@ class Assignment(NamedTuple):
 
 
 @kernel
-def nearest_two(to_medoids: Matrix) -> tuple[Indices, Vector, Vector, float]:
+def nearest_two(to_medoids: Matrix, medoids: Indices) -> tuple[Indices, Vector, Vector, float]:
     """From distances of shape (k, n), return labels, the two least distances and the cost."""
     k, n = to_medoids.shape
     labels, nearest, second = np.empty(n, np.int64), np.empty(n), np.empty(n)
@@ -37,6 +37,8 @@ def nearest_two(to_medoids: Matrix) -> tuple[Indices, Vector, Vector, float]:
             labels[j] = m if distance < nearest[j] else labels[j]
             second[j] = min(second[j], max(distance, nearest[j]))
             nearest[j] = min(nearest[j], distance)
+    for m in range(len(medoids)):
+        labels[medoids[m]] = m
     cost = 0.0
     for j in range(n):
         cost += nearest[j]
@@ -44,52 +46,71 @@ def nearest_two(to_medoids: Matrix) -> tuple[Indices, Vector, Vector, float]:
 
 
 @kernel
-def _add_gains(D: Matrix, nearest: Vector, gains: Vector, first: int) -> None:
-    """Add up what each candidate from `first` on would save as one more medoid."""
-    for j in range(len(D)):
-        to_candidates, current = D[j][first:], nearest[j]
-        for h in range(len(gains)):
-            gains[h] += max(current - to_candidates[h], 0.0)
+def build(D: Matrix, k: int) -> Indices:
+    """Add, k times, the row that lowers the cost most; the last wins a tie, as in R."""
+    n, farthest = len(D), 0.0
+    medoids, nearest, gains = np.empty(k, np.int64), np.empty(n), np.zeros(n)
+    for j in range(n):
+        for h in range(n):
+            gains[h] = max(gains[h], D[j, h])
+    for h in range(n):
+        farthest = max(farthest, gains[h])
+    for j in range(n):
+        nearest[j] = 1.1 * farthest + 1
+    for chosen in range(k):
+        for h in range(n):
+            gains[h] = 0.0
+        for j in range(n):
+            current = nearest[j]
+            for h in range(n):
+                gains[h] += max(current - D[j, h], 0.0)
+        for m in range(chosen):
+            gains[medoids[m]] = -1.0
+        medoids[chosen] = best = 0
+        for h in range(n):
+            if gains[h] >= gains[best]:
+                medoids[chosen] = best = h
+        for j in range(n):
+            nearest[j] = min(nearest[j], D[best, j])
+    return medoids
 
 
 @kernel
-def _swap_estimates(
-    D: Matrix, labels: Indices, nearest: Vector, second: Vector, k: int, first: int, stop: int
-) -> Matrix:
-    """Return the change in cost for each medoid and each candidate in a range, in one pass.
+def _swap_estimates(D: Matrix, k: int, labels: Indices, nearest: Vector, second: Vector) -> Matrix:
+    """Return the change in cost from exchanging each medoid for each row, in one pass.
 
     A row gains the same from a nearer candidate whichever medoid leaves, and loses only if its
     own does (Schubert and Rousseeuw, 2021), so the pass costs n² and not k·n².
     """
-    changes, shared = np.zeros((k, stop - first)), np.zeros(stop - first)
+    changes, shared = np.zeros((k, len(D))), np.zeros(len(D))
     for j in range(len(D)):
-        to_candidates, own, current, spare = D[j][first:], changes[labels[j]], nearest[j], second[j]
-        for h in range(len(shared)):
-            kept = min(to_candidates[h], current)
+        own, current, spare = labels[j], nearest[j], second[j]
+        for h in range(len(D)):
+            kept = min(D[j, h], current)
             shared[h] += kept - current
-            own[h] += min(to_candidates[h], spare) - kept
+            changes[own, h] += min(D[j, h], spare) - kept
     for m in range(k):
-        for h in range(len(shared)):
+        for h in range(len(D)):
             changes[m, h] += shared[h]
     return changes
 
 
 @kernel
-def _settle_swap(
-    D: Matrix, estimates: Matrix, medoids: Indices, nearest: Vector, second: Vector, slack: float
+def best_swap(
+    D: Matrix, medoids: Indices, labels: Indices, nearest: Vector, second: Vector, cost: float
 ) -> tuple[float, int, int]:
-    """Redo the sums that come within `slack` of the best in R's order, so ties fall as in R."""
+    """Return the best change in cost from one exchange, the medoid's position and the new row."""
+    estimates, least = _swap_estimates(D, len(medoids), labels, nearest, second), 0.0
     for m in range(len(medoids)):
-        for medoid in medoids:
-            estimates[m, medoid] = np.inf
-    least = 0.0
-    for m in range(len(medoids)):
+        for other in range(len(medoids)):
+            estimates[m, medoids[other]] = np.inf
         for h in range(len(D)):
             least = min(least, estimates[m, h])
     best, leaving, entering = 0.0, -1, -1
     for h in range(len(D)):
         for m in range(len(medoids)):
-            if estimates[m, h] < min(least + slack, 0.0):
+            # Sums that come near the best are redone in R's order, so that ties fall as in R.
+            if estimates[m, h] < min(least + _NEAR_TIE * cost, 0.0):
                 change = 0.0
                 for j in range(len(D)):
                     stays = second[j] if D[medoids[m], j] == nearest[j] else nearest[j]
@@ -101,48 +122,19 @@ def _settle_swap(
 
 def assign(to_medoids: Matrix, medoids: Indices) -> Assignment:
     """Give each row to its nearest medoid, the first on a tie; a medoid always keeps itself."""
-    state = Assignment(medoids, *nearest_two(to_medoids))
-    state.labels[medoids] = np.arange(len(medoids))
-    return state
-
-
-def build(D: Matrix, k: int) -> Indices:
-    """Add, k times, the row that lowers the cost most; the last wins a tie, as in R."""
-    n, medoids = len(D), list[int]()
-    nearest, gains = np.full(n, 1.1 * D.max() + 1), np.empty(n)
-    for _ in range(k):
-        gains.fill(0.0)
-        spread_ranges(lambda a, b: _add_gains(D, nearest, gains[a:b], a), n, D.size / 2)
-        for medoid in medoids:
-            gains[medoid] = -1.0
-        medoids.append(n - 1 - int(gains[::-1].argmax()))
-        np.minimum(nearest, D[medoids[-1]], out=nearest)
-    return np.array(sorted(medoids))
-
-
-def best_swap(D: Matrix, state: Assignment) -> tuple[float, int, int]:
-    """Return the largest fall in cost from one exchange, the medoid's position and the new row."""
-    medoids, labels, nearest, second, cost = state
-    parts = spread_ranges(
-        lambda a, b: _swap_estimates(D, labels, nearest, second, len(medoids), a, b),
-        len(D),
-        D.size / 2,
-    )
-    estimates = parts[0] if len(parts) == 1 else np.hstack(parts)
-    return _settle_swap(D, estimates, medoids, nearest, second, 1e-10 * cost)
+    return Assignment(medoids, *nearest_two(to_medoids, medoids))
 
 
 def pam(D: Matrix, k: int) -> Iterator[Assignment]:
     """Choose k medoids greedily, then make the best exchange for as long as one lowers the cost."""
     medoids = build(D, k)
     while True:
-        yield (state := assign(D[medoids], medoids))
-        change, leaving, entering = best_swap(D, state)
+        medoids.sort()
+        yield (state := assign(D.take(medoids, axis=0), medoids.copy()))
+        change, leaving, entering = best_swap(D, *state)
         if change >= -_ROUNDING * state.cost:
             return
-        medoids = medoids.copy()
         medoids[leaving] = entering
-        medoids.sort()
 
 
 def pam_steps(distances: Table, n_clusters: int) -> Iterator[Assignment]:

@@ -30,6 +30,8 @@ _TOO_LARGE = (
 class Measure(ABC):
     """A distance, with whatever it has learnt from the training table."""
 
+    certain = False  # whether every distance between training rows is known to be finite
+
     @abstractmethod
     def encode(self, X: Table) -> Matrix:
         """Turn a table into the rows that the other methods take."""
@@ -39,7 +41,7 @@ class Measure(ABC):
 
     def landmarks(self, rows: Matrix, chosen: Indices) -> Matrix:
         """Return some training rows in the form that `between` takes as `others`."""
-        return rows[chosen]
+        return rows.take(chosen, axis=0)
 
     def between(self, rows: Matrix, others: Matrix) -> Matrix:
         """Return the distance from each of `rows` to each of `others`."""
@@ -54,25 +56,27 @@ class Measure(ABC):
     def from_rows(self, rows: Matrix, chosen: Indices) -> Matrix:
         """Return the distance from each chosen training row to all of them."""
         distances = self.from_landmarks(self.landmarks(rows, chosen), rows)
-        distances[np.arange(len(chosen)), chosen] = 0.0
-        return check_known(distances, chosen)
+        return distances if self.certain else _checked(distances, chosen, np.arange(len(rows)))
 
     def among(self, rows: Matrix, chosen: Indices) -> Matrix:
         """Return the square matrix of distances between some training rows."""
         check_room_for_matrix(len(chosen))
-        distances = self.between(rows[chosen], self.landmarks(rows, chosen))
-        distances.ravel()[:: len(chosen) + 1] = 0.0
-        return check_known(distances, chosen, chosen)
+        distances = self.between(rows.take(chosen, axis=0), self.landmarks(rows, chosen))
+        return distances if self.certain else _checked(distances, chosen, chosen)
 
-    def pairwise(self, rows: Matrix) -> Matrix:
-        """Return a new square matrix of all distances, NaN where rows share no column."""
+    def pairwise(self, rows: Matrix, lower: bool = True) -> Matrix:
+        """Return a new square matrix of all distances, NaN where rows share no column.
+
+        Without `lower`, only the cells above the diagonal need be set.
+        """
         n = len(rows)
         check_room_for_matrix(n)
         D, columns, skip = np.empty((n, n)), np.ascontiguousarray(rows.T), np.arange(1, n + 1)
         spread_ranges(
             lambda a, b: self._fill(rows[a:b], columns, skip[a:b], D[a:b]), n, n * rows.size / 4, 8
         )
-        spread_ranges(lambda a, b: _kernels.mirror(D, a, b), n, n * n, 8)
+        if lower:
+            spread_ranges(lambda a, b: _kernels.mirror(D, a, b), n, n * n, 8)
         return D
 
     def over_blocks(
@@ -91,10 +95,7 @@ class Measure(ABC):
 
         def block_of(chosen: Indices) -> Matrix:
             block = self.between(rows[chosen], others)
-            if not np.isfinite(block.max(initial=0.0)):
-                block[chosen[:, None] == targets] = 0.0  # as on the diagonal of `pairwise`
-                check_known(block, chosen, targets)
-            return block
+            return block if self.certain else _checked(block, chosen, targets)
 
         def visit(start: int, stop: int) -> list[Result]:
             return [
@@ -144,6 +145,8 @@ class Gower(Measure):
 class Precomputed(Measure):
     """Distances given by the user: a row holds its distance to every training case."""
 
+    certain = True
+
     def encode(self, X: Table) -> Matrix:
         return as_distances_to_cases(X)
 
@@ -156,7 +159,7 @@ class Precomputed(Measure):
     def from_landmarks(self, landmarks: Matrix, rows: Matrix) -> Matrix:
         return np.ascontiguousarray(rows[:, landmarks[:, 0].astype(np.int64)].T)
 
-    def pairwise(self, rows: Matrix) -> Matrix:
+    def pairwise(self, rows: Matrix, lower: bool = True) -> Matrix:
         check_room_for_matrix(len(rows))
         return rows.copy()
 
@@ -167,7 +170,16 @@ def measure_rows(X: Table, metric: str) -> tuple[Measure, Matrix]:
     if metric == "precomputed":
         return Precomputed(), as_distance_matrix(X)
     measure = Gower(X) if metric == "gower" else Minkowski(*POWERS_AND_ROOTS[metric])
-    return measure, measure.encode(X)
+    rows = measure.encode(X)
+    measure.certain = metric != "gower" and bool(np.abs(rows).max() < 1e150)
+    return measure, rows
+
+
+def _checked(distances: Matrix, sources: Indices, targets: Indices) -> Matrix:
+    if not np.isfinite(distances.max(initial=0.0)):
+        distances[sources[:, None] == targets] = 0.0  # as on the diagonal of `pairwise`
+        check_known(distances, sources, targets)
+    return distances
 
 
 def check_room_for_matrix(n: int) -> None:

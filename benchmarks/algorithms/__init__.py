@@ -1,0 +1,1 @@
+"""Times each algorithm beside R and the best Python libraries."""
