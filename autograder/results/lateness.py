@@ -2,6 +2,7 @@
 
 import logging
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -9,6 +10,7 @@ from nbgrader.api import SubmittedAssignment, SubmittedNotebook
 from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import update
+from sqlalchemy.exc import OperationalError
 
 from autograder.course import Course
 from autograder.errors import CourseError
@@ -126,3 +128,9 @@ def store_penalties(course: Course, assignment: str) -> None:
         for student in moved:
             del decisions.extensions[student]
         write_decisions(course, assignment, decisions)
+
+
+def refresh_penalties(course: Course, assignment: str) -> None:
+    """Store the penalties, which marking changes, unless the course is busy or read-only."""
+    with suppress(CourseError, OSError, OperationalError), course.exclusive(assignment):
+        store_penalties(course, assignment)

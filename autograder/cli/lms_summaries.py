@@ -1,0 +1,111 @@
+"""The words with which the LMS commands end."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from autograder.cli.terminal import counted, say
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.export import Filled
+from autograder.export.formats import standing
+from autograder.intake.attempts import Outcome, attempts_folder
+from autograder.intake.collect import Collection, unclaimed_folder
+from autograder.results import Result, load_results
+
+NAMES_SHOWN = 20
+
+
+def say_collection(course: Course, assignment: str, found: Collection) -> None:
+    outcomes = Counter(found.outcomes.values())
+    source = f"a {found.lms} download" if found.lms else "plain folders and files"
+    say(f"Collected {counted(len(found.outcomes), 'student')} from {source}: {_tally(outcomes)}.")
+    others = {
+        "receipts": found.receipts,
+        "stray": len(found.strays),
+        "refused": len(found.refused),
+        "system clutter": found.clutter,
+    }
+    files = {"students' work": found.files - sum(others.values())} | others
+    kinds = ", ".join(f"{kind} {count}" for kind, count in files.items() if count)
+    say(f"{counted(found.files, 'file')}: {kinds}.")
+    if kept := found.earlier_attempts + outcomes["replaced"] + outcomes["older"]:
+        folder = attempts_folder(course, assignment).relative_to(course.root)
+        say(f"{counted(kept, 'earlier attempt')} kept in {folder}.")
+    unclaimed = unclaimed_folder(course, assignment).relative_to(course.root)
+    lists = {
+        "Replaced by newer work": [s for s, o in found.outcomes.items() if o == "replaced"],
+        "Older than the work already here": [s for s, o in found.outcomes.items() if o == "older"],
+        "Marked late": found.marked_late,
+        "Nothing handed in": found.missing,
+        "Not on the roster": found.not_on_roster,
+        f"Nobody's files, kept in {unclaimed}": found.strays,
+    }
+    for title, names in lists.items():
+        if names:
+            say(f"{title} ({len(names)}): {', '.join(names)}")
+    for line in [*(f"Refused {entry}." for entry in found.refused), *found.flags]:
+        say(line)
+    if found.assumed_zone:
+        say(f"Times were read in {found.assumed_zone}. If that is wrong, add --timezone.")
+
+
+def say_after_change(course: Course, assignment: str, student: str | None = None) -> None:
+    results = []
+    with suppress(CourseError):  # A due date may be set before the assignment is released.
+        results = load_results(course, assignment)
+    for result in results:
+        if result.student == student:
+            score = "" if result.score is None else f", {result.score:g} of {result.max_score:g}"
+            penalty = f" after a late penalty of {result.penalty:g}" if result.penalty else ""
+            say(f"{student}: {standing(result)}{score}{penalty}.")
+    if student is None:
+        for line in _lateness(assignment, results):
+            say(line)
+    if any(result.status != "missing" for result in results):
+        say(f"Next: course feedback {assignment}, and course export {assignment}")
+    else:
+        say(f"Next: course collect {assignment} ZIP")
+
+
+def say_export(
+    assignment: str, results: list[Result], filled: Filled | None, output: Path | None
+) -> None:
+    standings = Counter(map(standing, results))
+    lines = [f"{counted(len(results), 'student')}: {_tally(standings) or 'none so far'}."]
+    lines += _lateness(assignment, results)
+    if flagged := [result.student for result in results if result.flags]:
+        lines.append(_listed("Flagged", flagged))
+    if filled:
+        lines.append(f"Filled {counted(filled.count, 'grade')} under {filled.column!r}.")
+        lines += [_listed(note, names) for note, names in filled.notes.items()]
+    if output:
+        lines.append(f"Wrote {output}.")
+    if standings["held"] or standings["provisional"]:
+        step = f"course report {assignment}, which says what the work that is not final needs"
+    elif standings["unmarked"]:
+        step = "course mark, for the written answers, then export again"
+    elif filled:
+        step = f"upload the file to {filled.lms or 'your LMS'}"
+    else:
+        step = f"course export {assignment} --fill LMS_FILE -o FILE, for a file that your LMS takes"
+    for line in [*lines, f"Next: {step}"]:
+        say(line, err=True)
+
+
+def _lateness(assignment: str, results: list[Result]) -> Iterator[str]:
+    if late := [result.student for result in results if result.late]:
+        yield _listed("Late", late)
+    if untimed := [result.student for result in results if result.is_time_unknown]:
+        yield _listed("Taken as on time, for want of a time of handing in", untimed)
+        yield f"Give Moodle's worksheet as --roster, or run `course handed-in {assignment} ...`."
+
+
+def _listed(title: str, names: Sequence[str]) -> str:
+    more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
+    return f"{title} ({len(names)}): {', '.join(names[:NAMES_SHOWN])}{more}"
+
+
+def _tally(counts: Counter[str] | Counter[Outcome]) -> str:
+    return ", ".join(f"{count} {kind}" for kind, count in counts.items())
