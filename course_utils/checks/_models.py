@@ -87,7 +87,7 @@ def trained_on(spy: Spy, X: Any, samples: Iterable[Sequence[int]]) -> None:
                 wanted=f"training rows such as {show(nearest)}",
             )
     for sample in wanted:
-        require(sample in used, "No model is trained on one of the samples.", wanted=sample)
+        require(sample in used, "One of the samples is never trained on. Fit each model on its own rows.", wanted=sample)
 
 
 def _row_keys(rows: np.ndarray) -> list[str]:
