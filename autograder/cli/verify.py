@@ -6,12 +6,14 @@ from typing import Annotated
 
 import typer
 
+from autograder.cli.terminal import say
 from autograder.verify.findings import Verdict
+from autograder.wording import counted
 
 app = typer.Typer()
 
 
-@app.command()
+@app.command(rich_help_panel="For authors and CI")
 def verify(
     notebooks: Annotated[
         list[Path] | None,
@@ -36,9 +38,9 @@ def verify(
 
     run.verify(notebooks or (), schedule.Options(report, jobs, timeout), refresh=refresh)
     passed, total = sum(not verdict.problems for verdict in verdicts), len(verdicts)
-    typer.echo(f"{'Refreshed' if refresh else 'Verified'} {passed} of {_count(total, 'notebook')}.")
+    say(f"{'Refreshed' if refresh else 'Verified'} {passed} of {counted(total, 'notebook')}.")
     if passed < total:
-        typer.echo(
+        say(
             "Those that failed are unchanged."
             if refresh
             else "Where a change is meant, store it with `course verify --refresh NOTEBOOK`."
@@ -50,19 +52,15 @@ def _print(verdict: Verdict, success: str) -> None:
     path = verdict.notebook
     name = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
     if verdict.problems:
-        typer.echo(f"{typer.style('FAILED', fg='red', bold=True)} {name}")
+        say(f"FAILED {name}")
         for problem in verdict.problems:
-            typer.echo(textwrap.indent(str(problem), "  "))
+            say(textwrap.indent(str(problem), "  "))
         return
-    counts = f"{_count(verdict.cells, 'cell')}, {_count(verdict.figures, 'figure')}"
-    typer.echo(f"{typer.style(success, fg='green')} {name} ({counts})")
+    counts = f"{counted(verdict.cells, 'cell')}, {counted(verdict.figures, 'figure')}"
+    say(f"{success} {name} ({counts})")
     if verdict.figures_without_data:
-        typer.echo(
-            f"  {_count(verdict.figures_without_data, 'figure')} had no plotted data stored and "
+        say(
+            f"  {counted(verdict.figures_without_data, 'figure')} had no plotted data stored and "
             "matched pixel for pixel, which may not hold on another machine. "
             "`--refresh` stores the data of matplotlib figures."
         )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -3,6 +3,7 @@
 import subprocess
 import time
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from jupyter_client.manager import AsyncKernelManager
@@ -51,7 +52,7 @@ def _execute(notebook: NotebookNode, folder: Path, cell_seconds: int) -> list[Pr
         cell.update(outputs=[], execution_count=None)
         cell.metadata.pop("execution", None)
     started: list[NotebookNode] = []
-    client: NotebookClient = NotebookClient(
+    client: Any = NotebookClient(
         notebook,
         km=AsyncKernelManager(
             kernel_name=CURRENT_ENV_KERNEL_NAME, kernel_spec_manager=NbvalKernelspecManager()

@@ -14,6 +14,7 @@ from course_utils.evaluation._bias_variance import (
     estimator_bias_variance,
 )
 from course_utils.evaluation._partitions import count_partitions, l1_cost, sum_of_squares
+from course_utils.evaluation._polynomial import PolynomialRegressor
 from course_utils.evaluation._resampling import ErrorEstimate, estimate_error, validation_errors
 from course_utils.evaluation._silhouette import silhouette, silhouette_from_points
 from course_utils.evaluation._splits import (
@@ -29,6 +30,7 @@ from course_utils.evaluation._splits import (
 __all__ = [
     "Decomposition",
     "ErrorEstimate",
+    "PolynomialRegressor",
     "SamplingDistribution",
     "Splits",
     "adjusted_rand_index",

@@ -47,7 +47,7 @@ class SamplingDistribution:
 
     def __repr__(self) -> str:
         return (
-            f"bias {self.bias:.3f} (± {self.bias_standard_error:.3f}), "
+            f"bias {self.bias:z.3f} (± {self.bias_standard_error:.3f}), "
             f"variance {self.variance:.3f}, mean squared error {self.mse:.3f}"
         )
 

@@ -40,7 +40,7 @@ def clusters(
     points = _plane(X, "X")
     groups = list(_groups(np.zeros(len(points), int) if labels is None else labels, len(points)))
     ax = axes_or_new(ax)
-    size = float(np.clip(3000 / len(points), 6, 50))
+    size = float(np.clip(4000 / len(points), 8, 50))
     for index, name, members in groups:
         marker = "x" if index < 0 else MARKERS[index % len(MARKERS)]
         shade = GREY if labels is None else colour(index)
