@@ -76,7 +76,7 @@ class Bagged(Ensemble):
 
     @property
     def oob_prediction_(self) -> NDArray[Any]:
-        """Each training row as predicted by the members that never saw it; NaN or None if all did."""
+        """Each training row as the members that never saw it predict; missing if all saw it."""
         check_is_fitted(self)
         unheard = np.isnan(self._oob_answers)
         if not (self._classifies and unheard.any()):

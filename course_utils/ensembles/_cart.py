@@ -104,7 +104,7 @@ class Cart:
             cp=-1.0 if tree.cp is None else check_number("cp", tree.cp, at_least=0),
             gaps=SURROGATES if wanted else NO_SURROGATES,
         )
-        # A fold's tree meets only training rows: it needs surrogates only if they can fail to answer.
+        # A fold's tree meets only training rows, which can always answer if complete and numeric.
         fold_rules = rules if has_gaps or data.nominal.any() else rules._replace(gaps=NO_SURROGATES)
         return cls(data, rules, fold_rules, se, _read_folds(tree.cv, len(data.y)))
 

@@ -1,23 +1,18 @@
 """How an ensemble's error changes as members are added."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
+from sklearn.utils.validation import check_is_fitted
 
-from course_utils._validation import Matrix, Table, Vector, check_choice
+from course_utils._losses import LOSSES
+from course_utils._validation import Table, Vector, check_choice
 from course_utils.ensembles._bagging import Bagged
 from course_utils.ensembles._ensemble import NOBODY_MUTED, Ensemble
 from course_utils.ensembles._inputs import as_table, as_target, numeric_target
-
-_LOSSES: dict[str, Callable[[Matrix], Any]] = {
-    "squared": np.square,
-    "absolute": np.abs,
-    "zero_one": lambda misses: np.abs(np.sign(misses)),
-}
 
 
 def error_evolution(
@@ -54,9 +49,10 @@ def error_evolution(
         raise TypeError(f"model must be a fitted ensemble with staged_predict, not {model!r}.")
     if out_of_bag and not isinstance(model, Bagged):
         raise ValueError("Only bagging and random forests have out-of-bag rows. Use held-out data.")
+    check_is_fitted(model)
     classifies = is_classifier(model)
     choices = ["zero_one"] if classifies else ["squared", "absolute"]
-    measure = _LOSSES[check_choice("loss", choices[0] if loss is None else loss, choices)]
+    measure = LOSSES[check_choice("loss", choices[0] if loss is None else loss, choices)]
     labels = as_target(y, len(as_table(X)))
 
     def as_numbers(values: Any) -> Vector:
@@ -65,8 +61,8 @@ def error_evolution(
         return numeric_target(values)
 
     if isinstance(model, Ensemble):
-        model._read_new(X)
-        blocks = model._stages(X, model._bags_of(X) if out_of_bag else NOBODY_MUTED)
+        bags = model._bags_of(X) if isinstance(model, Bagged) and out_of_bag else NOBODY_MUTED
+        blocks = model._stages(X, bags)
     else:
         blocks = (as_numbers(stage)[None] for stage in model.staged_predict(X))
     truth = as_numbers(labels)
@@ -77,8 +73,7 @@ def error_evolution(
         )
     errors = []
     for block in blocks:
-        losses = measure(block - truth)
-        judged = ~np.isnan(losses)
+        losses, judged = measure(truth, block), ~np.isnan(block)
         with np.errstate(invalid="ignore"):  # no row may be out of the first bags
             errors.append(losses.sum(axis=1, where=judged) / judged.sum(axis=1))
     return np.concatenate(errors)

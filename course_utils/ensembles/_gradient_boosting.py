@@ -22,7 +22,16 @@ from course_utils.ensembles._cart import depth_limit, read_data
 from course_utils.ensembles._ensemble import Ensemble
 from course_utils.ensembles._growing import grow
 from course_utils.ensembles._members import TreeMembers
-from course_utils.ensembles._nodes import NODE, Levels, Nodes, Trees, descend, join, with_room
+from course_utils.ensembles._nodes import (
+    NODE,
+    Levels,
+    Nodes,
+    Trees,
+    as_int,
+    descend,
+    join,
+    with_room,
+)
 from course_utils.ensembles._random import draw_seeds, shuffle_front
 from course_utils.ensembles._sample import OWN_BRANCH, Data, Rules
 from course_utils.ensembles._tree import TreeRegressor
@@ -42,17 +51,19 @@ def boost(
     nodes, levels = np.empty(len(seeds) * room, NODE), np.empty((0, 2), np.int64)
     bounds = np.empty(len(seeds) + 1, np.int64)
     rows, count, weight = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n)
-    at = np.empty(n, np.int64)
-    bounds[0] = zero = n_levels = np.int64(0)
+    at, every_row = np.empty(n, np.int64), np.empty(n, np.int64)
+    for i in range(n):
+        every_row[i], weight[i] = i, 1.0
+    bounds[0] = zero = n_levels = as_int(0)
     for t in range(len(seeds)):
         for i in range(n):
-            rows[i], count[i], weight[i] = i, 0, 1.0
+            rows[i], count[i] = i, 0
         shuffle_front(rows, n_sampled, seeds[t], zero)
         for i in range(n_sampled):
             count[rows[i]] = 1
         tree, tree_levels, _, _ = grow(data, count, weight, rules, seeds[t])
 
-        descend(tree, tree_levels, zero, data.columns, zero, rows, n, at)
+        descend(tree, tree_levels, zero, data.columns, every_row, n, at)
         squares = 0.0
         for i in range(n):
             residuals[i] -= rate * tree[np.uintp(at[i])].value

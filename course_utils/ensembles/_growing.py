@@ -4,16 +4,14 @@ import numpy as np
 
 from course_utils._compile import kernel
 from course_utils._validation import Indices, Matrix, Vector
+from course_utils.ensembles._dividing import ask, settle
 from course_utils.ensembles._nodes import (
     LEAF,
-    LEFT,
-    NEITHER,
     NODE,
-    RIGHT,
     Levels,
     Nodes,
+    as_int,
     make_leaf,
-    step,
     with_room,
 )
 from course_utils.ensembles._random import shuffle_front
@@ -28,7 +26,7 @@ from course_utils.ensembles._sample import (
     summarise,
 )
 from course_utils.ensembles._splits import CLEARLY, choose_question
-from course_utils.ensembles._surrogates import MOST_SURROGATES, add_surrogates, next_branch
+from course_utils.ensembles._surrogates import MOST_SURROGATES, add_surrogates
 
 NEGLIGIBLE = 1e-12  # a share this small is rounding error
 
@@ -51,8 +49,7 @@ def grow(
     columns, _, nominal, y, n_classes = data
     sample = Sample(columns, y, count, weight)
     n_features, n = columns.shape
-    # Typed, because numba would compile each callee once more for a literal 0.
-    zero = n_rows = n_cases = n_levels = np.int64(0)
+    zero = n_rows = n_cases = n_levels = as_int(0)
     for row in range(n):
         n_rows += count[row] > 0
         n_cases += count[row]
@@ -114,50 +111,27 @@ def grow(
         left, right = nodes[n_nodes], nodes[n_nodes + 1]
         make_leaf(left)
         make_leaf(right)
+        left.count = right.count = 1  # until they are counted, so as not to pass for surrogates
         n_nodes += 2
 
-        # Ask it, and settle where the rows that cannot answer will go.
-        f, left_weight, right_weight = np.uint32(node.feature), 0.0, 0.0
-        for i in range(start, stop):
-            row = order[f, np.uintp(i)]
-            distance = step(node, levels, columns[f, row])
-            side[row] = distance - node.left if distance else NEITHER
-            left_weight += weight[row] * (side[row] == LEFT)
-            right_weight += weight[row] * (side[row] == RIGHT)
-        left.count = right.count = 1  # until they are counted, so as not to pass for surrogates
-        last = at
+        # Ask it, and provide for the rows that cannot answer.
+        sent, last = ask(sample, order, start, stop, node, levels, side), at
         if rules.gaps == SURROGATES:
-            majority = left_weight if left_weight > right_weight else right_weight
-            for _ in range(
-                add_surrogates(
-                    sample, order, start, stop, nominal, side, majority, nodes, at, n_nodes, levels
-                )
-            ):
-                last, risks[n_nodes] = n_nodes, risks[at]
+            found = add_surrogates(
+                sample, order, start, stop, nominal, side, sent, nodes, at, n_nodes, levels
+            )
+            for last in range(n_nodes, n_nodes + found):
+                risks[last] = risks[at]
                 for k in range(n_classes):
                     shares[last, k] = shares[at, k]
-                n_nodes += 1
+            n_nodes += found
         n_levels = nodes[last].first_level + nodes[last].n_levels
-        if rules.gaps != OWN_BRANCH and abs(left_weight - right_weight) > NEGLIGIBLE * total:
-            larger = node.left if left_weight > right_weight else node.right
-            nodes[last].missing = at + larger - last
-
-        n_left = n_right = left_cases = stray_cases = zero
-        stray_weight = stray_deviation = 0.0
-        for i in range(start, stop):
-            row = order[f, np.uintp(i)]
-            if side[row] == NEITHER:
-                distance = next_branch(nodes, levels, at, columns, np.int64(row)) - at
-                if distance:
-                    side[row] = distance - node.left
-                else:
-                    stray_cases += count[row]
-                    stray_weight += weight[row]
-                    stray_deviation += weight[row] * (y[row] - node.value)
-            n_left += side[row] == LEFT
-            n_right += side[row] == RIGHT
-            left_cases += count[row] * (side[row] == LEFT)
-        left.count, right.count = left_cases, node.count - left_cases - stray_cases
+        if rules.gaps != OWN_BRANCH and abs(sent[0] - sent[1]) > NEGLIGIBLE * total:
+            nodes[last].missing = at + (node.left if sent[0] > sent[1] else node.right) - last
+        n_left, n_right, stray_weight, stray_deviation = settle(
+            sample, order, start, stop, nodes, at, levels, side
+        )
+        stray_cases = node.count - left.count - right.count
         if rules.gaps == OWN_BRANCH and stray_cases:
             # As in gbm, too few cases to trust take the mean of the other two branches.
             divisor = stray_weight if stray_cases >= rules.min_leaf else stray_weight - total

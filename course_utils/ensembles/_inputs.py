@@ -45,21 +45,21 @@ class Schema:
                 },
                 copy=False,
             ).set_axis(self.names, axis=1)
-        return np.array(as_matrix(table, allow_missing=True).T, order="C")
+        return np.array(as_matrix(table, allow_missing=True, advice=_ADVICE).T, order="C")
 
     def _codes(self, f: int, column: pd.Series) -> Vector:
         known = self.categories[f]
         if isinstance(column.dtype, pd.CategoricalDtype):
-            codes, seen = column.array.codes, column.dtype.categories  # type: ignore[attr-defined]
+            codes, seen = column.array.codes, column.dtype.categories
         else:
             codes, seen = pd.factorize(column)
         places = np.arange(len(known)) if seen.equals(known) else known.get_indexer(seen)
-        if len(seen) and len(known) and isinstance(seen[0], str) != isinstance(known[0], str):
-            if (places < 0).all():
-                raise ValueError(
-                    f"Column {self.names[f]!r} held categories such as {known.tolist()[0]!r} in "
-                    f"training, and now holds {seen.tolist()[0]!r}. Give it the same type again."
-                )
+        all_new = len(seen) and len(known) and (places < 0).all()
+        if all_new and isinstance(seen[0], str) != isinstance(known[0], str):
+            raise ValueError(
+                f"Column {self.names[f]!r} held categories such as {known.tolist()[0]!r} in "
+                f"training, and now holds {seen.tolist()[0]!r}. Give it the same type again."
+            )
         return np.append(np.where(places < 0, np.nan, places), np.nan)[codes]
 
 
@@ -86,7 +86,7 @@ def as_target(y: ArrayLike | None, n_rows: int) -> NDArray[Any]:
     faults = ~np.isfinite(values) if values.dtype.kind == "f" else pd.isna(values)
     if faults.any():
         raise ValueError(
-            f"y is missing (NaN) or infinite in row {faults.argmax()}. Drop the rows with no target."
+            f"y is missing (NaN) or infinite in row {faults.argmax()}. Drop the rows without one."
         )
     return values
 

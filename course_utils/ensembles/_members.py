@@ -57,7 +57,7 @@ class TreeMembers:
         spread_ranges(
             lambda start, stop: tally(trees, votes, muted, columns, start, stop, totals),
             n_rows,
-            work=depth * trees.size * n_rows,
+            work=4 * depth * trees.size * n_rows,
         )
         return totals
 
@@ -66,7 +66,7 @@ class TreeMembers:
         members = [copy.copy(self.template) for _ in range(self.trees.size)]
         for t, member in enumerate(members):
             tree = self.trees.select(t, t + 1)
-            vars(member).update(fitted, _trees=tree, _schema=self.schema, _table=None)
+            member.__dict__.update(fitted, _trees=tree, _schema=self.schema, _table=None)
         return members
 
     def importances(self, votes: Vector) -> Vector:
@@ -95,7 +95,9 @@ class OtherMembers:
     def answers(self, table: Table, start: int, stop: int) -> Matrix:
         answers = np.array([np.ravel(model.predict(table)) for model in self.models[start:stop]])
         if self.classes is not None:
-            answers = pd.Index(self.classes).get_indexer(answers.ravel()).reshape(answers.shape)
+            answers = (
+                pd.Index(self.classes).get_indexer(pd.Index(answers.ravel())).reshape(answers.shape)
+            )
         return answers.astype(np.float64)
 
     def totals(self, table: Table, votes: Vector, muted: Mask) -> Matrix:
@@ -183,8 +185,8 @@ def trainer_for(
     is_model = hasattr(estimator, "fit") and hasattr(estimator, "predict")
     if isinstance(estimator, type) or not is_model:
         raise TypeError(
-            f"estimator must be a model with fit and predict, such as {example}, not {estimator!r}. "
-            "To set the number of members, write n_estimators=."
+            f"estimator must be a model with fit and predict, such as {example}, "
+            f"not {estimator!r}. To set the number of members, write n_estimators=."
         )
     is_other_kind = is_classifier if classes is None else is_regressor
     if hasattr(estimator, "__sklearn_tags__") and is_other_kind(estimator):

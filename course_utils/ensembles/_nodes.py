@@ -6,9 +6,9 @@ to a surrogate question, to the larger child, to a leaf of its own (gbm's third 
 to the node itself, which ends the journey.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,7 +37,10 @@ NODE = np.dtype(
 Nodes: TypeAlias = NDArray[Any]
 Levels: TypeAlias = Indices  # rows of (category, LEFT or RIGHT), by category within a question
 
-_BLOCK = 2048  # rows that go down a tree together: few enough to stay in the cache
+# In kernels, widens an integer or hides a literal, for which numba would compile a callee again.
+as_int: Callable[[Any], int] = cast(Any, np.int64)
+
+_GROUP = 8  # rows that go down a tree together
 
 
 class Trees(NamedTuple):
@@ -59,7 +62,7 @@ class Trees(NamedTuple):
 
     def writeable(self) -> "Trees":
         """Copy what is read-only, as after a memory-mapped load: numba would compile it anew."""
-        return Trees(*(part if part.flags.writeable else np.array(part) for part in self))
+        return Trees._make(part if part.flags.writeable else np.array(part) for part in self)
 
     def own_nodes(self) -> Nodes:
         """Return the nodes of the selected trees."""
@@ -106,31 +109,18 @@ def with_room(levels: Levels, size: int) -> Levels:
 
 
 @kernel
-def side_of_level(levels: Levels, first: int, n_levels: int, level: float) -> int:
-    """Look a category up by bisection."""
-    low, high = np.int64(first), np.int64(first + n_levels)
-    while low < high:
-        middle = (low + high) >> 1
-        if levels[middle, 0] == level:
-            return levels[middle, 1]
-        if levels[middle, 0] < level:
-            low = middle + 1
-        else:
-            high = middle
-    return NEITHER
-
-
-@kernel
 def step(node: Any, levels: Levels, x: float) -> int:
     """Return the distance to the node that follows `node` when its feature has the value `x`."""
     side = np.int64(x >= node.threshold)
-    if x != x:
-        return node.missing
+    answered = x == x
     if node.n_levels:
-        side = side_of_level(levels, node.first_level, node.n_levels, x)  # type: ignore[assignment]
-        if side == NEITHER:
-            return node.missing
-    return node.left + side * (node.right - node.left)  # arithmetic: a branch here is a coin toss
+        low, size = np.int64(node.first_level), np.int64(node.n_levels)
+        while size > 1:  # bisect
+            low += (levels[low + (size >> 1), 0] <= x) * (size >> 1)
+            size -= size >> 1
+        side, answered = levels[low, 1], levels[low, 0] == x
+    # Arithmetic, because the processor could not predict a branch on the side.
+    return node.left + (-side & (node.right - node.left)) if answered else node.missing
 
 
 @kernel
@@ -139,52 +129,44 @@ def descend(
     levels: Levels,
     root: int,
     columns: Matrix,
-    start: int,
-    travelling: Indices,
-    n_travelling: int,
+    rows: Indices,
+    n_rows: int,
     at: Indices,
 ) -> None:
-    """Set `at[i]` to the node where row `start + i` ends, for the first `i` in `travelling`.
+    """Set `at[j]` to the node where `rows[j]` ends, for each `j` below `n_rows`.
 
-    All rows take a step before any takes the next, so the processor can overlap their work.
-    Here and in the other hot loops, an unsigned index spares the test for a negative one.
+    A group of rows moves in step, so that the processor can overlap their work; those that have
+    arrived mark time. Here and in the other hot loops, an unsigned index spares the test for a
+    negative one.
     """
-    for j in range(n_travelling):
-        at[np.uintp(travelling[j])] = root
-    if nodes[root].feature == LEAF:
+    top = nodes[root]
+    first_asked = np.uint32(max(top.feature, 0))
+    for j in range(n_rows):
+        at[j] = root + step(top, levels, columns[first_asked, np.uintp(rows[j])])
+    is_stump = nodes[root + top.left].feature == nodes[root + top.right].feature == LEAF
+    if is_stump and (top.missing == 0 or nodes[root + top.missing].feature == LEAF):
         return
-    while n_travelling:
-        n_left = 0
-        for j in range(n_travelling):
-            i = travelling[j]
-            here = at[np.uintp(i)]
-            node = nodes[np.uintp(here)]
-            distance = step(node, levels, columns[np.uint32(node.feature), np.uintp(start + i)])
-            at[np.uintp(i)] = here + distance
-            travelling[np.uintp(n_left)] = i
-            n_left += (distance != 0) & (nodes[np.uintp(here + distance)].feature != LEAF)
-        n_travelling = n_left
+    for first in range(0, n_rows, _GROUP):
+        moving = 1
+        while moving:
+            moving = 0
+            for j in range(np.uintp(first), np.uintp(min(first + _GROUP, n_rows))):
+                node = nodes[np.uintp(at[j])]
+                asked = np.uint32(max(node.feature, 0))  # a leaf may ask anything: it goes nowhere
+                distance = step(node, levels, columns[asked, np.uintp(rows[j])])
+                at[j] += distance
+                moving |= distance
 
 
 @kernel
 def find_leaves(trees: Trees, columns: Matrix) -> Indices:
     """Return the node where each row ends in each tree, of shape (trees, rows)."""
-    n = columns.shape[1]
-    leaves = np.empty((len(trees.bounds) - 1, n), np.int64)
-    travelling = np.empty(n, np.int64)
+    n_rows = columns.shape[1]
+    leaves, rows = np.empty((len(trees.bounds) - 1, n_rows), np.int64), np.empty(n_rows, np.int64)
+    for row in range(n_rows):
+        rows[row] = row
     for t in range(len(leaves)):
-        for i in range(n):
-            travelling[i] = i
-        descend(
-            trees.nodes,
-            trees.levels,
-            trees.bounds[t],
-            columns,
-            np.int64(0),
-            travelling,
-            n,
-            leaves[t],
-        )
+        descend(trees.nodes, trees.levels, trees.bounds[t], columns, rows, n_rows, leaves[t])
     return leaves
 
 
@@ -197,22 +179,22 @@ def tally(
     A classifier adds its vote to the column of its class. Tree `t` has no say on row `i` where
     `muted[t, i]`; `muted` may be empty.
     """
-    nodes, classifies = trees.nodes, trees.shares.shape[1] > 0
-    travelling, at = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.int64)
+    nodes, levels, shares, bounds = trees
+    n_rows = stop - start
+    rows, at = np.empty(n_rows + 1, np.int64), np.empty(n_rows, np.int64)
+    for j in range(n_rows):
+        rows[j] = start + j
     for t in range(len(votes)):
-        for first in range(start, stop, _BLOCK):
-            size = _BLOCK if first + _BLOCK < stop else stop - first
-            n_travelling = np.int64(0)
-            for i in range(size):
-                travelling[np.uintp(n_travelling)] = i
-                n_travelling += len(muted) == 0 or not muted[t, first + i]
-            descend(
-                nodes, trees.levels, trees.bounds[t], columns, first, travelling, n_travelling, at
-            )
-            for i in range(size):
-                if len(muted) == 0 or not muted[t, first + i]:
-                    value = nodes[np.uintp(at[i])].value
-                    if classifies:
-                        totals[np.uintp(first + i), np.uint32(value)] += votes[t]
-                    else:
-                        totals[np.uintp(first + i), 0] += votes[t] * value
+        if len(muted):
+            n_rows = 0
+            for row in range(start, stop):
+                rows[n_rows] = row
+                n_rows += not muted[t, row]
+        descend(nodes, levels, bounds[t], columns, rows, n_rows, at)
+        vote = votes[t]
+        if shares.shape[1]:
+            for j in range(n_rows):
+                totals[np.uintp(rows[j]), np.uint32(nodes[np.uintp(at[j])].value)] += vote
+        else:
+            for j in range(n_rows):
+                totals[np.uintp(rows[j]), 0] += vote * nodes[np.uintp(at[j])].value

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from course_utils._compile import kernel
 from course_utils._validation import Indices, Mask, Matrix, Vector
-from course_utils.ensembles._nodes import LEFT, RIGHT
+from course_utils.ensembles._nodes import LEFT, RIGHT, as_int
 
 Order: TypeAlias = NDArray[np.uint32]  # (features, rows): row numbers by rising value, gaps last
 Sides: TypeAlias = NDArray[np.uint8]  # LEFT, RIGHT or NEITHER for each row
@@ -76,10 +76,10 @@ def partition(
         left, right = start, middle
         for i in range(start, stop):
             row = source[f, np.uintp(i)]
-            goes_left, goes_right = np.int64(side[row] == LEFT), np.int64(side[row] == RIGHT)
+            goes_left, goes_right = as_int(side[row] == LEFT), as_int(side[row] == RIGHT)
             target[f, np.uintp(right + (-goes_left & (left - right)))] = row
-            left += goes_left  # type: ignore[assignment]
-            right += goes_right  # type: ignore[assignment]
+            left += goes_left
+            right += goes_right
 
 
 @kernel

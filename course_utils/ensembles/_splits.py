@@ -51,29 +51,39 @@ def best_threshold(
         last -= 1
         cases += count[order[f, last]]
 
-    for k in range(len(mean)):
-        left[k] = 0.0
-    gain = threshold = left_weight = deviation = 0.0
-    centre, bar = mean[0], to_beat * CLEARLY / total
-    for i in range(start, last):
-        row = order[f, np.uintp(i)]
-        left_weight += weight[row]
-        if len(mean) == 1:
+    best = -1
+    gain = left_weight = 0.0
+    bar = to_beat * CLEARLY / total
+    if len(mean) == 1:  # a loop of its own, because this is where a fit spends its time
+        centre, deviation = mean[0], 0.0
+        for i in range(start, last):
+            row = order[f, np.uintp(i)]
+            left_weight += weight[row]
             deviation += weight[row] * (y[row] - centre)
-            squared = deviation * deviation
-        else:
+            squared, balance = deviation * deviation, left_weight * (total - left_weight)
+            if squared > bar * balance:
+                distinct = columns[f, row] < columns[f, order[f, np.uintp(i + 1)]]
+                if distinct and i >= first and balance > 0:
+                    best, gain = i, squared / balance
+                    bar = gain * CLEARLY
+    else:
+        for k in range(len(mean)):
+            left[k] = 0.0
+        for i in range(start, last):
+            row = order[f, np.uintp(i)]
+            left_weight += weight[row]
             left[np.uint32(y[row])] += weight[row]
-            squared = 0.0
-            for k in range(len(mean)):
-                deviation = left[k] - left_weight * mean[k]
-                squared += deviation * deviation
-        balance = left_weight * (total - left_weight)
-        if squared > bar * balance:
-            low, high = columns[f, row], columns[f, order[f, np.uintp(i + 1)]]
-            if low < high and i >= first and balance > 0:
-                gain, threshold = squared / balance * total, halfway(low, high)
-                bar = squared / balance * CLEARLY
-    return gain, threshold
+            if columns[f, row] < columns[f, order[f, np.uintp(i + 1)]]:
+                squared, balance = 0.0, left_weight * (total - left_weight)
+                for k in range(len(mean)):
+                    deviation = left[k] - left_weight * mean[k]
+                    squared += deviation * deviation
+                if squared > bar * balance and i >= first and balance > 0:
+                    best, gain = i, squared / balance
+                    bar = gain * CLEARLY
+    if best < 0:
+        return 0.0, 0.0
+    return gain * total, halfway(columns[f, order[f, best]], columns[f, order[f, best + 1]])
 
 
 @kernel

@@ -1,16 +1,29 @@
 """Surrogate questions: stand-ins that imitate a split when its own feature is missing."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from course_utils._compile import kernel
 from course_utils._validation import Mask, Matrix
-from course_utils.ensembles._nodes import LEFT, NEITHER, RIGHT, Levels, Nodes, make_leaf, step
+from course_utils.ensembles._nodes import (
+    LEFT,
+    NEITHER,
+    RIGHT,
+    Levels,
+    Nodes,
+    as_int,
+    make_leaf,
+    step,
+)
 from course_utils.ensembles._sample import Order, Sample, Sides
 from course_utils.ensembles._splits import CLEARLY, halfway
 
 MOST_SURROGATES = 5
+# Tables, because a comparison would compile to a branch that cannot be predicted.
+_IS_LEFT, _IS_RIGHT = np.eye(3)[LEFT].copy(), np.eye(3)[RIGHT].copy()
+
+Sent: TypeAlias = tuple[float, float, int]  # by a split: weight left, weight right, cases in all
 
 
 @kernel
@@ -22,6 +35,7 @@ def imitate(
     start: int,
     stop: int,
     side: Sides,
+    sent: Sent,
     node: Any,
     levels: Levels,
 ) -> tuple[float, bool]:
@@ -31,15 +45,13 @@ def imitate(
     swapped. As in rpart, it must send at least two cases each way.
     """
     columns, _, count, weight = sample
+    to_left, to_right, all_cases = sent
     while stop > start and np.isnan(columns[f, order[f, stop - 1]]):
         stop -= 1
-    to_left = to_right = 0.0
-    all_cases = 0
-    for i in range(start, stop):
-        row = order[f, np.uintp(i)]
-        to_left += weight[row] * (side[row] == LEFT)
-        to_right += weight[row] * (side[row] == RIGHT)
-        all_cases += count[row] * (side[row] != NEITHER)
+        row = order[f, stop]
+        to_left -= weight[row] * (side[row] == LEFT)
+        to_right -= weight[row] * (side[row] == RIGHT)
+        all_cases -= count[row] * (side[row] != NEITHER)
 
     node.feature, node.n_levels = f, 0
     agreement, swapped = 0.0, False
@@ -47,8 +59,8 @@ def imitate(
     cases = dissenters = 0
     for i in range(start, stop):
         row = order[f, np.uintp(i)]
-        left += weight[row] * (side[row] == LEFT)
-        right += weight[row] * (side[row] == RIGHT)
+        left += weight[row] * _IS_LEFT[side[row]]
+        right += weight[row] * _IS_RIGHT[side[row]]
         cases += count[row] * (side[row] != NEITHER)
         if not nominal:
             straight, crossed = left + to_right - right, right + to_left - left
@@ -78,13 +90,13 @@ def add_surrogates(
     stop: int,
     nominal: Mask,
     side: Sides,
-    majority: float,
+    sent: Sent,
     nodes: Nodes,
     at: int,
     n_nodes: int,
     levels: Levels,
 ) -> int:
-    """Chain to node `at` the best surrogates that beat going with the `majority`; count them."""
+    """Chain to node `at` the best surrogates that beat going with the majority; count them."""
     primary, last = nodes[at], at
     agreements = np.empty(len(nominal))
     for f in range(len(nominal)):
@@ -92,10 +104,10 @@ def add_surrogates(
         agreements[f] = 0.0
         if f != primary.feature:
             agreements[f], _ = imitate(
-                sample, order, f, nominal[f], start, stop, side, nodes[n_nodes], levels
+                sample, order, f, nominal[f], start, stop, side, sent, nodes[n_nodes], levels
             )
     for new in range(n_nodes, n_nodes + MOST_SURROGATES):
-        best, to_beat = np.int64(-1), majority
+        best, to_beat = as_int(-1), sent[0] if sent[0] > sent[1] else sent[1]
         for f in range(len(nominal)):
             if agreements[f] > to_beat * CLEARLY:
                 best, to_beat = f, agreements[f]
@@ -106,7 +118,9 @@ def add_surrogates(
         make_leaf(node)
         node.value = primary.value
         node.first_level = nodes[last].first_level + nodes[last].n_levels
-        _, swapped = imitate(sample, order, best, nominal[best], start, stop, side, node, levels)
+        _, swapped = imitate(
+            sample, order, best, nominal[best], start, stop, side, sent, node, levels
+        )
         node.left = at + (primary.right if swapped else primary.left) - new
         node.right = at + (primary.left if swapped else primary.right) - new
         nodes[last].missing, last = new - last, new
