@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.terminal import counted, say
+from autograder.cli.terminal import say
+from autograder.wording import counted
 
 if TYPE_CHECKING:
     from autograder.results import Result

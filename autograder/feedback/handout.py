@@ -9,6 +9,7 @@ from autograder.safe_html.notebook import nbgrader_fields
 from autograder.safe_html.outputs import as_text
 
 _SECTION_HEADING = re.compile(r"^#{2,6} +(.+)", re.MULTILINE)
+_DECORATION = re.compile(r"[`*$]|\([\d.]+ (?:point|mark|pt)s?\)")
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ def read_handout(course: Course, assignment: str, notebook: str) -> Handout:
     for cell in json.loads(path.read_bytes())["cells"] if path.exists() else []:
         source, fields = as_text(cell["source"]), nbgrader_fields(cell)
         if cell["cell_type"] == "markdown" and (headings := _SECTION_HEADING.findall(source)):
-            title = re.sub(r"[`*$]", "", headings[-1]).strip(" #")
+            title = _DECORATION.sub("", headings[-1]).strip(" #")
         if name := fields.get("grade_id"):
             handout.titles[name] = title
             if cell["cell_type"] == "code" and fields.get("grade") and not fields.get("solution"):

@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from autograder.course import Course
 from autograder.feedback.page import PageMaker
-from autograder.intake.receipts import feedback_name
+from autograder.intake import feedback_name
 from autograder.results import Result, load_results
 from autograder.safe_html.document import GENERATOR
 from autograder.storage import is_plain_file, replace_file

@@ -9,6 +9,7 @@ import nh3
 from pygments.token import STANDARD_TYPES
 
 MAX_TAGS = 20_000
+MAX_WORDS = 100_000
 MAX_REPEATED_CHARACTERS = 20_000_000
 
 # MathJax reads across <wbr>, which would hide a command from `disarm_tex`.
@@ -63,13 +64,17 @@ def clean(html: str) -> str:
 def is_too_intricate(html: str) -> bool:
     """Tell whether parsing could take quadratic time or memory.
 
-    A parser searches the open tags at every tag, and reopens unclosed formatting in every block.
+    A parser searches the open tags at every tag and a tag's attributes at every attribute, and
+    reopens unclosed formatting in every block.
     """
     tags = html.count("<")
     formatting = sum(
         len(match[0]) if match[1] else len(html) for match in _FORMATTING_TAG.finditer(html)
     )
-    return tags > MAX_TAGS or tags * formatting > MAX_REPEATED_CHARACTERS
+    # Spaces, quotes and slashes all part attributes, but 1 in 64 characters of base64 is a slash.
+    words = len(html.split()) + (html.count('"') + html.count("'")) // 2
+    words += max(0, html.count("/") - len(html) // 50)
+    return tags > MAX_TAGS or words > MAX_WORDS or tags * formatting > MAX_REPEATED_CHARACTERS
 
 
 def preformatted(text: str) -> str:

@@ -27,7 +27,7 @@ _SHORT_CHARACTERS = 10_000
 _OPENED_FORMULA = re.compile(r"\\\\[\[(]|\\begin\{")
 _PICTURE_DATA = re.compile(r";base64,[A-Za-z0-9+/=]+")
 _ATTACHMENT = re.compile(
-    r"""(?<=\()attachment:([^)\n"]+?)(?=\)| ")|(?<=["'])attachment:([^"'\n]+)"""
+    r"""(?<=\()attachment:([^)\n"]{1,255}?)(?=\)| ")|(?<=["'])attachment:([^"'\n]+)"""
 )
 _ATTRIBUTE = r"""\s+(?:open|[\w-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+))"""
 _NOT_A_TAG = re.compile(

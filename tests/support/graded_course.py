@@ -44,7 +44,7 @@ def master(begin="BEGIN HIDDEN TESTS", end="END HIDDEN TESTS"):
         course_cell(new_code_cell(answer), "mean", solution=True),
         course_cell(new_code_cell(test), "test_mean", points=4),
         course_cell(new_code_cell("assert callable(mean)"), "test_open", points=1),
-        new_markdown_cell("## Discussion"),
+        new_markdown_cell("## Discussion (5 points)"),
         course_cell(new_markdown_cell("Outliers."), "essay", points=3, solution=True),
         course_cell(new_markdown_cell(task), "plot", points=2, task=True),
     ]

@@ -1,11 +1,13 @@
 import html
 import shutil
 
+import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 from nbgrader.converters import GenerateFeedback
 
 from autograder.feedback import WithholdHiddenTests, write_feedback
+from autograder.grading import Options, grade
 from tests.support.graded_course import (
     HIDDEN_TEST,
     MARK_SCHEME,
@@ -67,6 +69,24 @@ def test_stock_feedback_leaks_until_it_is_given_the_preprocessor(graded):
         config.write(STOCK_FEEDBACK)
     graded.run_stock(GenerateFeedback)
     assert_only_the_visible_is_shown(graded)
+
+
+def test_work_graded_by_us_shows_the_verdict_but_not_what_hidden_tests_printed(graded):
+    def answer(notebook):
+        notebook.cells[1].source = (
+            "from IPython.display import HTML, display\n"
+            "display(HTML('<b>mine</b><img src=x onerror=alert(1)>'))\n"
+            "def mean(xs):\n    print(xs)\n    return 2"
+        )
+
+    graded.hand_in("ada", edit=answer)
+    grade(graded.course, "ps1", Options(jobs=1, sandbox=False))
+    stored = nbformat.read(graded.course.folder("autograded", "ps1", "ada") / "p1.ipynb", 4)
+    assert stored.cells[1].outputs[0].data["text/html"] == "<b>mine</b><img>"
+    write_feedback(graded.course, "ps1")
+    text = visible_text(graded.page("ada").read_text(encoding="utf-8"))
+    assert "test_mean ✗ Failed 0 / 4 A hidden test failed." in text
+    assert "7001" not in text
 
 
 @pytest.mark.parametrize("forgotten", ["release", "configuration"])

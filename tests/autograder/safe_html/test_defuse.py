@@ -1,5 +1,6 @@
 import base64
 import copy
+import random
 import re
 
 import nbformat
@@ -147,6 +148,17 @@ def test_honest_markup_survives():
 def test_pasted_pictures_survive(source):
     cell = new_markdown_cell(source, attachments={"my plot.png": {"image/png": PIXEL}})
     assert f'src="data:image/png;base64,{PIXEL}"' in shown(cell)
+
+
+def test_a_large_photo_survives_but_a_tag_with_endless_attributes_is_not_parsed():
+    photo = base64.b64encode(random.Random(0).randbytes(6_000_000)).decode()
+    cells = [
+        new_markdown_cell("![](attachment:a)", attachments={"a": {"image/jpeg": photo}}),
+        showing({"text/html": "<p " + "/".join(f"a{n}" for n in range(200_000)) + ">"}),
+    ]
+    pasted, endless = defuse(new_notebook(cells=cells)).cells
+    assert pasted.source.startswith('<div><p><img src="data:image/jpeg;base64,')
+    assert endless.outputs[0].data["text/html"].startswith("<pre>&lt;p a0/a1")
 
 
 def test_a_remote_picture_becomes_a_link():
