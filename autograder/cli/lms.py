@@ -13,7 +13,9 @@ from autograder.errors import CourseError
 app = typer.Typer()
 PANEL = "For instructors"
 
-Assignment = Annotated[str, typer.Argument(help="A folder's name in source/.")]
+Assignment = Annotated[
+    str, typer.Argument(help="A folder's name in source/.", callback=lambda name: name.rstrip("/"))
+]
 Student = Annotated[str, typer.Argument(help="A student's id, as `course export` shows it.")]
 WHEN = "Such as '2026-10-05 23:59'."
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from autograder.cli.terminal import counted, say
+from autograder.cli.terminal import say
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.export import Filled
@@ -13,6 +13,7 @@ from autograder.export.formats import standing
 from autograder.intake.attempts import Outcome, attempts_folder
 from autograder.intake.collect import Collection, unclaimed_folder
 from autograder.results import Result, load_results
+from autograder.wording import counted
 
 NAMES_SHOWN = 20
 
@@ -85,7 +86,7 @@ def say_export(
     if standings["held"] or standings["provisional"]:
         step = f"course report {assignment}, which says what the work that is not final needs"
     elif standings["unmarked"]:
-        step = "course mark, for the written answers, then export again"
+        step = f"course mark {assignment}, for the written answers, then export again"
     elif filled:
         step = f"upload the file to {filled.lms or 'your LMS'}"
     else:

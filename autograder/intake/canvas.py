@@ -36,12 +36,11 @@ def read_canvas(entries: list[Entry], context: Context) -> list[Upload]:
     user_digits = median_low(len(reading.user) for reading in clear)
     attachment_digits = median_low(len(reading.attachment) for reading in clear)
 
-    def doubt(reading: _Reading) -> tuple[bool, bool, bool, int]:
+    def doubt(reading: _Reading) -> tuple[bool, bool, int]:
         """Names and files may both hold `_123_`. Prefer the split that looks like the others."""
         return (
             reading.name is not None and not reading.is_late,
             reading.user not in context.known_keys,
-            PurePosixPath(reading.file).stem not in context.notebooks,
             abs(len(reading.user) - user_digits) + abs(len(reading.attachment) - attachment_digits),
         )
 

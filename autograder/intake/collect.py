@@ -65,36 +65,42 @@ def collect(
     zone, zone_words = choose_zone(course, timezone or likely_timezone)
     class_list = read_roster(roster, assignment) if roster else None
     members = distinct_members(class_list) if class_list else []
+    participant = f"Moodle/{assignment}"
     with course.exclusive(assignment), course.exclusive("the roster"), ExitStack() as stack:
         directory = Directory(course, assignment)
         listed = [who for _, who in members]
-        found = open_download(download, _context(course, assignment, directory, listed), stack)
+        context = _context(course, assignment, directory, listed)
+        found = open_download(download, context, stack)
         senders = [uploads[0].sender for uploads in found.senders]
-        _forget_other_assignment(listed, senders, f"Moodle/{assignment}")
+        _forget_other_assignment(listed, senders, participant)
         on_roster = directory.enrol(listed, is_roster=True)
         known = set(directory.people)
         students = directory.enrol(senders)
         directory.save([*on_roster, *students])
 
         collector = _Collector(course, assignment, found, zone, stack)
-        times = _worksheet_times(class_list, f"Moodle/{assignment}") if class_list else {}
-        for student, uploads in zip(students, found.senders, strict=True):
-            time = times.get(uploads[0].sender.keys.get(f"Moodle/{assignment}", ""))
-            for place, upload in enumerate(uploads):
-                when = upload.time or time
-                if when and timezone:
-                    when = when.replace(tzinfo=zone if found.lms else when.tzinfo)
-                elif when and not when.tzinfo:
-                    collector.summary.assumed_zone = zone_words
-                uploads[place] = replace(upload, time=when)
-            collector.take(student, uploads)
         summary = collector.summary
-        summary.missing = sorted(
-            directory.people.keys() - course.submissions(assignment) - {*students}
-        )
+        times = _worksheet_times(class_list, participant) if class_list else {}
+        for student, sender, uploads in zip(students, senders, found.senders, strict=True):
+            time = times.get(sender.keys.get(participant, ""))
+            named_zone = zone if timezone and found.lms else None
+            uploads = [_timed(upload, time, named_zone) for upload in uploads]
+            if any(upload.time and not upload.time.tzinfo for upload in uploads):
+                summary.assumed_zone = zone_words
+            login = sender.keys.get("login")
+            if login and student in known and login.casefold() not in context.known_keys:
+                summary.flags.append(f"{student}: matched by name alone to the username {login}.")
+            collector.take(student, uploads)
+        handed_in = {*course.submissions(assignment), *students}
+        summary.missing = sorted(directory.people.keys() - handed_in)
         summary.not_on_roster = sorted(set(students) - set(on_roster)) if roster else []
         summary.flags += _doubts(directory, set(students) - known, set(summary.missing))
         return summary
+
+
+def _timed(upload: Upload, fallback: datetime | None, zone: tzinfo | None) -> Upload:
+    time = upload.time or fallback
+    return replace(upload, time=time.replace(tzinfo=zone) if time and zone else time)
 
 
 def _context(
@@ -109,9 +115,8 @@ def _context(
 
 def _forget_other_assignment(listed: list[Identity], senders: list[Identity], kind: str) -> None:
     """Last week's Moodle worksheet still lists the class, but its numbers mean nothing now."""
-    if not {who.keys[kind] for who in senders if kind in who.keys} & {
-        who.keys.get(kind) for who in listed
-    }:
+    numbers = {who.keys[kind] for who in senders if kind in who.keys}
+    if numbers.isdisjoint(who.keys.get(kind) for who in listed):
         for who in listed:
             who.keys.pop(kind, None)
 

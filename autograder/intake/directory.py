@@ -167,5 +167,5 @@ def _name_with_number(who: Identity) -> list[str]:
 
 
 def _name_with_any_number(who: Identity) -> list[str]:
-    numbers = _values(["lms", *USERNAMES], _plain)(who)
+    numbers = [_plain(key).split("-")[0] for key in who.keys.values()]
     return [f"{name} {number}" for name in _name_in_any_order(who) for number in numbers]

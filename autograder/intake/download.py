@@ -1,7 +1,6 @@
 """Opens a download and sorts its files by sender."""
 
 import shutil
-from collections import Counter
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,6 @@ from autograder.intake.archive import (
     DOWNLOAD_LIMIT,
     Entry,
     Listing,
-    is_notebook,
     is_work,
     is_zip,
     list_download,
@@ -65,8 +63,13 @@ def _unwrapped(outer: Listing, context: Context, stack: ExitStack) -> Listing:
     with suppress(CourseError, *DAMAGE), work[0].open() as source:
         shutil.copyfileobj(source, file)
         inner = list_zip(file, work[0].path.name, DOWNLOAD_LIMIT)
-        notebooks = Counter(entry.path.name for entry in inner.entries if is_notebook(entry.path))
-        if recognise(inner.entries, context) or max(notebooks.values(), default=0) > 1:
+        owners = {
+            upload.sender.stem
+            for upload in read_plain(inner.entries, context)
+            if upload.path.stem in context.notebooks
+            or upload.sender.stem.casefold() in context.known_keys
+        }
+        if len(owners) > 1 or recognise(inner.entries, context):
             inner.entries += [entry for entry in outer.entries if entry is not work[0]]
             return Listing(
                 inner.entries, outer.refused + inner.refused, outer.clutter + inner.clutter

@@ -49,9 +49,11 @@ class LatePolicy:
         )
         self._has_penalty = bool(decisions.percent_a_day) or not is_idle
 
-    def judge(self, student: str, receipt: Receipt | None) -> Lateness:
+    def judge(self, student: str, receipt: Receipt | None, *, is_held: bool = False) -> Lateness:
         submission = self._sheet.submissions.get(student)
-        time = self._time(submission.timestamp if submission else None, receipt)
+        # For held work, the gradebook may still have the time of an earlier attempt.
+        stored = submission.timestamp if submission and not (is_held and receipt) else None
+        time = self._time(stored, receipt)
         if time is None or self._sheet.due is None:
             return self._without_a_clock(student, receipt, time)
         extension = submission.extension if submission else None

@@ -75,8 +75,8 @@ class _Reader:
             return replace(missing, flags=[gone] if record else [])
 
         receipt = read_receipt(self.course, self.assignment, student)
-        lateness = self.policy.judge(student, receipt)
         reasons = self._reasons_to_hold(student, record, digest)
+        lateness = self.policy.judge(student, receipt, is_held=bool(reasons))
         handed_in = replace(
             missing,
             status="held",
