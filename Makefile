@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: setup lab demo test lint lock
+.PHONY: setup lab demo test lint exercises lock
 
 setup: $(READY)
 
@@ -28,6 +28,9 @@ lint: setup
 test: lint
 	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal
 	$(BIN)/course verify
+
+exercises: setup
+	$(BIN)/python -m autograder.release.exercises
 
 lock: setup
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

@@ -2,9 +2,7 @@
 
 import glob
 import logging
-import os
 import re
-import sysconfig
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
@@ -12,9 +10,11 @@ from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock, Timeout
-from nbgrader.api import Gradebook
+from nbgrader.api import Base, Gradebook
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.dbutil import ALEMBIC_DIR
+from sqlalchemy import NullPool, create_engine, inspect
 from traitlets.config import Application, Config
 
 from autograder.errors import CourseError
@@ -79,10 +79,7 @@ class Course:
 
     def gradebook(self) -> Gradebook:
         """Open the gradebook; use it in a `with` block."""
-        # nbgrader runs `alembic` to stamp a new gradebook, and the environment may not be active.
-        scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
-        if scripts not in path.split(os.pathsep):
-            os.environ["PATH"] = os.pathsep.join([scripts, path])
+        _create_if_new(self.directory.db_url)
         return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
 
     @contextmanager
@@ -108,3 +105,14 @@ class Course:
         paths = sorted(glob.glob(f"{glob.escape(before)}*{glob.escape(after)}"))  # noqa: PTH207
         matches = ((pattern.fullmatch(path), Path(path)) for path in paths)
         return {match[1]: path for match, path in matches if match and path.is_dir()}
+
+
+def _create_if_new(url: str) -> None:
+    """nbgrader would do this by running `alembic`, which is slow and need not be on the PATH."""
+    with create_engine(url, poolclass=NullPool).begin() as connection:
+        if not inspect(connection).get_table_names():
+            from alembic.runtime.migration import MigrationContext
+            from alembic.script import ScriptDirectory
+
+            Base.metadata.create_all(connection)
+            MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")

@@ -55,7 +55,7 @@ def _read_following_links(folder: Path, ignore: list[str]) -> Files:
 
 def _build_master(course: Course, assignment: str, path: Path) -> Master:
     try:
-        with chdir(course.root if (course.root / "nbgrader_config.py").exists() else Path()):
+        with chdir(course.root):
             solved, stored, released = _run_release_steps(course, assignment, path)
     except Exception as error:
         reason = str(error).strip().partition("\n")[0]

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from autograder.cli import authoring, grading, lms, pages, student, verify
+from autograder.cli import authoring, demo, grading, lms, pages, student, verify
 from autograder.cli.terminal import say
 from autograder.errors import CourseError
 
@@ -14,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (student, authoring, grading, lms, pages, verify):
+for group in (student, authoring, demo, grading, lms, pages, demo, verify):
     app.add_typer(group.app)
 
 

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.terminal import counted, progress_bar, say
+from autograder.cli.terminal import progress_bar, say
 from autograder.errors import CourseError
+from autograder.wording import counted
 
 app = typer.Typer()
 
@@ -20,7 +21,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     say(f"Wrote {counted(len(written), 'file')} to {folder}. It holds solutions: keep it private.")
     if kept:
         say(f"Left as they were: {', '.join(kept)}.")
-    say(f"Next: `cd {folder}`, then `course release`.")
+    say(f"Next: cd {folder}, then course release")
 
 
 @app.command(rich_help_panel="For instructors")
@@ -52,6 +53,4 @@ def release(
         )
     if refusals:
         raise CourseError("\n".join(refusals))
-    say(
-        f"Next: hand the zip out. Later, `course collect {assignment or 'ASSIGNMENT'} DOWNLOAD.zip`."
-    )
+    say(f"Next: hand the zip out. Later: course collect {assignment or 'ASSIGNMENT'} ZIP")

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.terminal import counted, progress_bar, say
+from autograder.cli.terminal import progress_bar, say
+from autograder.wording import counted
 
 if TYPE_CHECKING:
     from autograder.grading import Change, Summary
@@ -47,11 +48,9 @@ def grade(
 
     show_summary(summary, time.monotonic() - started, is_preview=preview)
     if preview:
-        say(f"Nothing was recorded. Next: `course grade {assignment}` applies it.")
+        say(f"Nothing was recorded. Next, to apply it: course grade {assignment}")
     else:
-        say(
-            f"Next: `course mark {assignment}` for written answers, then `course feedback {assignment}`."
-        )
+        say(f"Next: course mark {assignment}, then course feedback {assignment}")
 
 
 def show_summary(summary: "Summary", seconds: float, *, is_preview: bool = False) -> None:
@@ -71,7 +70,8 @@ def show_summary(summary: "Summary", seconds: float, *, is_preview: bool = False
         _show_changes(summary.changes, is_preview)
     say(
         f"{'Tried' if is_preview else 'Graded'} {counted(len(records) - len(held), 'submission')} "
-        f"in {seconds:.1f} s: {len(flagged)} flagged, {len(held)} held, {summary.unchanged} unchanged."
+        f"in {seconds:.1f} s: {len(flagged)} flagged, {len(held)} held, "
+        f"{summary.unchanged} unchanged."
     )
 
 

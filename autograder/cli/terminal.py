@@ -13,10 +13,6 @@ def say(text: str = "", *, err: bool = False) -> None:
     typer.echo(CONTROL.sub("?", text), err=err)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """Give a function of the work done and the total, which draws a bar on a terminal."""

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -76,6 +77,7 @@ class Executor:
             if host in self._unready:
                 self._unready.discard(host)
                 host.wait_until_ready()
+            started = time.monotonic()
             files, results = job.files, []
             for program in job.programs:
                 results.append(self._run_notebook(host, program, files, job.supplied))
@@ -83,9 +85,16 @@ class Executor:
                 if program is not job.programs[-1]:  # One notebook's accident spares the next.
                     supplied = {name: job.files[name] for name in job.supplied}
                     files = overlay(overlay(job.files, files), supplied)
-            return JobResult(results, files)
+            return JobResult(results, files, time.monotonic() - started)
         finally:
             self._idle.put(host)
+
+    @cached_property
+    def _font_lists(self) -> Files:
+        """Without these, a notebook that imports matplotlib would spend seconds listing fonts."""
+        home = Path.home()
+        paths = home.glob(".cache/matplotlib/fontlist-*.json")
+        return {path.relative_to(home).as_posix(): path.read_bytes() for path in paths}
 
     def _run_notebook(
         self, host: Any, program: Program, files: Files, supplied: tuple[str, ...]
@@ -95,7 +104,7 @@ class Executor:
         deadline = time.monotonic() + self._setup.limits.notebook_seconds
         while True:
             results: list[StepResult] = []
-            host.workspace.reset(files)
+            host.workspace.reset(files, self._font_lists if self._setup.is_sandboxed else {})
             with self._kernel(host, program, supplied) as kernel:
                 try:
                     for index, step in enumerate(steps):

@@ -100,3 +100,4 @@ class JobResult:
     """For each program."""
     files: Files
     """What the folder held afterwards."""
+    seconds: float

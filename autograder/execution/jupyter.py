@@ -11,7 +11,7 @@ from pathlib import Path
 from queue import Empty
 from typing import Any
 
-from jupyter_client import BlockingKernelClient, KernelManager
+from jupyter_client import BlockingKernelClient, KernelManager, write_connection_file
 
 from autograder.execution.job import Failure, Setup, Step, StepResult
 from autograder.execution.kernels import (
@@ -56,18 +56,17 @@ class JupyterKernel:
         self._host = host
         self._outputs = Outputs(setup.limits)
         self._judge = ""
-        manager = KernelManager(
-            kernel_name=name,
-            connection_file=str(host.workspace.scratch / "kernel.json"),
+        file, connection = write_connection_file(
+            str(host.workspace.scratch / "kernel.json"),
+            key=secrets.token_hex().encode(),
             **({} if sys.platform == "win32" else _unix_sockets(host)),
         )
-        manager.write_connection_file()
+        manager = KernelManager(kernel_name=name, connection_file=file)
         specification = manager.kernel_spec
         assert specification is not None
         host.start(manager.format_kernel_cmd(), environment | specification.env)
-        self._manager = manager  # It removes the connection file when it is collected.
         self._client = BlockingKernelClient()
-        self._client.load_connection_info(manager.get_connection_info())
+        self._client.load_connection_info(connection)
         self._client.start_channels(stdin=False, hb=False, control=False)
         try:
             self._wait_until_ready()
@@ -107,10 +106,10 @@ class JupyterKernel:
                 result, failure=Failure(name, message, is_hidden=bool(step.hidden_lines))
             )
         last = result.outputs[-1] if result.outputs else {}
-        if last.get("output_type") == "execute_result":
-            if number := NUMBER.fullmatch(last["data"].get("text/plain", "").strip()):
-                with suppress(ValueError):
-                    return replace(result, value=float(number[1].lower().replace("false", "0")))
+        data = last["data"] if last.get("output_type") == "execute_result" else {}
+        if number := NUMBER.fullmatch(data.get("text/plain", "").strip()):
+            with suppress(ValueError):
+                return replace(result, value=float(number[1].lower().replace("false", "0")))
         return result
 
     def _load_judge(self, setup: Setup, begin: dict[str, Any]) -> None:

@@ -41,7 +41,7 @@ class Workspace:
             "PWD": str(self.notebook_folder),
         }
 
-    def reset(self, files: Files) -> None:
+    def reset(self, files: Files, home_files: Files) -> None:
         """Leave nothing of the last notebook, and put `files` in place."""
         for folder in (self.scratch, self.shared_memory):
             folder.chmod(0o700)
@@ -50,6 +50,7 @@ class Workspace:
         for name in ("work", "home", "tmp"):
             (self.scratch / name).mkdir()
         write_files(self.notebook_folder, files)
+        write_files(self.scratch / "home", home_files)
 
     def harvest(self, most_bytes: int) -> Files:
         """Read back the folder's plain files. Links are not followed: they could lead anywhere."""

@@ -55,7 +55,7 @@ def with_new_cells_noted(
 def store_questions(
     course: Course, gradebook: api.Gradebook, assignment: str, masters: Sequence[Master]
 ) -> list[str]:
-    """Make the gradebook match the masters, in one transaction. Return notices for the instructor."""
+    """Make the gradebook match the masters, in one transaction. Return any notices."""
     revisions = Revisions.read(course, assignment)
     before = json.dumps(vars(revisions))
     revisions.added = sorted({*revisions.added, *_unknown(gradebook, assignment, masters)})

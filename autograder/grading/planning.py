@@ -46,30 +46,25 @@ def plan(
             )
             yield Task(student, folder, replace(digests, environment_digest=""), obstacle=obstacle)
             continue
-        if old and not force and _is_current(old, digests, automatic.get(student)):
-            if old.status == "held" or _has_notebook(
-                course.folder("autograded", assignment, student)
-            ):
-                continue
+        autograded = course.folder("autograded", assignment, student)
+        if old and not force and _is_current(old, digests, automatic.get(student), autograded):
+            continue
         is_new = bool(old and old.submission_digest not in ("", digests.submission_digest))
         flags = (EARLIER_ATTEMPT,) if is_new and student in manual else ()
         yield Task(student, folder, digests, is_new, flags)
 
 
-def _is_current(old: Record, now: Record, scores: AutoScores | None) -> bool:
+def _is_current(old: Record, now: Record, scores: AutoScores | None, autograded: Path) -> bool:
     return (
         old.status != "interrupted"
         and old.submission_digest == now.submission_digest
         and old.source_digest == now.source_digest
         and old.environment_digest == now.environment_digest
+        and (old.status == "held" or any(autograded.glob("*.ipynb")))
         # Stock nbgrader may have graded it since, or the gradebook may have been replaced.
         and scores is not None
         and all(scores.get(cell) == verdict.score for cell, verdict in old.verdicts.items())
     )
-
-
-def _has_notebook(folder: Path) -> bool:
-    return any(folder.glob("*.ipynb"))
 
 
 def environment_digest(settings: Settings) -> str:
@@ -100,13 +95,14 @@ def _installed_versions(folders: list[str]) -> list[str]:
 
 def _unversioned_packages(imports: tuple[str, ...]) -> Iterator[str]:
     """A package that is imported from a checkout changes with no change of version."""
-    for name in imports:
-        if "." not in name and name not in sys.stdlib_module_names and (spec := find_spec(name)):
-            if spec.origin and "-packages" not in spec.origin and Path(spec.origin).is_file():
-                if spec.submodule_search_locations:
-                    yield folder_digest(Path(spec.origin).parent, ["__pycache__"])
-                else:
-                    yield hashlib.sha256(Path(spec.origin).read_bytes()).hexdigest()
+    for name in sorted({name.partition(".")[0] for name in imports} - sys.stdlib_module_names):
+        spec = find_spec(name)
+        if not spec or not spec.origin or "-packages" in spec.origin:
+            continue
+        if spec.submodule_search_locations:
+            yield folder_digest(Path(spec.origin).parent, ["__pycache__"])
+        else:
+            yield hashlib.sha256(Path(spec.origin).read_bytes()).hexdigest()
 
 
 def _sizes_and_times(path: Path) -> list[tuple[str, int, int]]:

@@ -37,9 +37,13 @@ class Recorder:
             _discard(draft, old)
             if outcome.files:
                 self._write_draft(draft, outcome)
-            with _uninterrupted(), self._pending(student, outcome.record):
-                with _swapping(folder, draft, old) as swap, self._writer.writing(outcome.entry):
-                    swap()
+            with (
+                _uninterrupted(),
+                self._pending(student, outcome.record),
+                _swapping(folder, draft, old) as swap,
+                self._writer.writing(outcome.entry),
+            ):
+                swap()
         finally:
             _discard(draft, old)
             with suppress(OSError):

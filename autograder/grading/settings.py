@@ -1,4 +1,4 @@
-"""What nbgrader_config.py says about grading: nbgrader's own settings, and ours under `c.Grader`."""
+"""What nbgrader_config.py says about grading: nbgrader's settings, and ours under `c.Grader`."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -121,6 +121,8 @@ class Settings:
         names = [f"c.Autograde.{name}" for name in replaced if name in self.course.config.Autograde]
         if "kernel_manager_class" in self.course.config.Execute:
             names.append("c.Execute.kernel_manager_class")
+        if self.course.directory.notebook_id != "*":
+            names.append("c.CourseDirectory.notebook_id")
         return names
 
     @contextmanager

@@ -1,6 +1,5 @@
 """Marks submissions against an assignment's masters."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
@@ -53,7 +52,6 @@ class Marker:
 
     def mark(self, handed_in: Files, *, hide_tests: bool = True) -> Marked:
         """Raise `Held` if the work cannot be marked fairly."""
-        started = time.monotonic()
         located = locate(self.masters, handed_in)
         repaired = [repair(matching) for matching in located.matchings.values()]
         files, flags = self._stage(located.files)
@@ -79,7 +77,7 @@ class Marker:
             notebooks[notebook.master.name] = _score(notebook, results, safe)
         if len(flags) > MOST_FLAGS:
             flags[MOST_FLAGS:] = [f"There are {len(flags) - MOST_FLAGS} more flags like these."]
-        return Marked(notebooks, shown.files, flags, repairs, time.monotonic() - started)
+        return Marked(notebooks, shown.files, flags, repairs, ran.seconds)
 
     def _overwriting(self) -> Files:
         return {n: c for n, c in self.supplied.items() if n not in self.students_may_replace}

@@ -9,11 +9,12 @@ from autograder.storage import Files
 
 # Loose on purpose: nbgrader leaves a misspelt marker, and all that it was meant to hide, in place.
 MARKER = re.compile(
-    r"(#|=|%|/)\s*(BEGIN|START|END)[ _-]*(SOLUTION|HIDDEN|MARK[ _-]*SCHEME)|\bBEGIN (SOLUTION|HIDDEN)",
+    r"(#|=|%|//)\s*(BEGIN|START|END)[ _-]*(SOLUTION|HIDDEN|MARK[ _-]*SCHEME)"
+    r"|\b(?-i:BEGIN) (SOLUTION|HIDDEN)",
     re.IGNORECASE,
 )
 MARKER_LINE = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
-SHORTEST_SECRET = 30
+SHORTEST_SECRET = 20
 
 
 def find_leaks(masters: Sequence[Master], files: Files) -> Iterator[str]:

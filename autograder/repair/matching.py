@@ -45,10 +45,16 @@ class Matching:
     @property
     def evidence(self) -> int:
         """How strongly the notebook looks like this master's. Zero means that it is another's."""
-        tests = sum(self._has_text(own) for own in self.master.tests)
+        tested = set().union(*self.master.tested_names.values())
+        # A test may have been corrected since it was handed out, but it tests the same names.
+        tests = sum(
+            self._has_text(own) or bool(tested & syntax.loaded_names(syntax.parse(cell.source)))
+            for own, cell in self.found.items()
+            if own.role == "test"
+        )
         bound = {name for cell in self.cells for name in _bound_by(cell)}
         answers = sum(bool(names & bound) for names in self.master.tested_names.values())
-        if self.master.tests and any(self.master.tested_names.values()) and not tests + answers:
+        if self.master.tests and tested and not tests + answers:
             return 0
         texts = sum(self._has_text(own) for own in self.master.cells)
         names = sum(bool(own.name) and own.name == c.claimed_name for own, c in self.found.items())
@@ -124,9 +130,9 @@ class Matching:
             if cell not in self._taken:
                 groups[tuple(cell.source.split())].append(cell)
         for own in wanted:
-            if own not in self.found and own.released.strip():
-                if copies := groups[tuple(own.released.split())]:
-                    self._take(own, copies.pop(0))
+            words = tuple(own.released.split())
+            if own not in self.found and words and groups[words]:
+                self._take(own, groups[words].pop(0))
 
     def _match_by_names(self, own: MasterCell) -> None:
         """Find a coded answer that was written in another cell than its own."""

@@ -113,9 +113,10 @@ def _stray_errors(notebook: MarkedNotebook) -> Iterator[str]:
     cells = notebook.repaired.cells
     for index, cell in enumerate(cells):
         is_own = cell.is_students_own and not cell.is_unanswered
-        if is_own and (error := _error_in(notebook, index)):
-            if not (cell.master and cell.master.role == "answer" and _is_reported(notebook, index)):
-                yield f"{error} {_where(cells, index)}"
+        is_answer = cell.master and cell.master.role == "answer"
+        error = _error_in(notebook, index) if is_own else ""
+        if error and not (is_answer and _is_reported(notebook, index)):
+            yield f"{error} {_where(cells, index)}"
 
 
 def _is_reported(notebook: MarkedNotebook, answer: int) -> bool:

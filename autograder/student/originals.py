@@ -25,9 +25,9 @@ def find_original(path: Path) -> Master:
 
     # With no original to restore it from, damage can only be pointed out.
     for cell in cells:
-        if role_of(cell.tags) in ("test", "given") and "checksum" in cell.tags:
-            if not cell.is_as_released:
-                raise Held(f"Cell {cell.claimed_name} was edited. Copy it back from the original.")
+        is_locked = role_of(cell.tags) in ("test", "given") and "checksum" in cell.tags
+        if is_locked and not cell.is_as_released:
+            raise Held(f"Cell {cell.claimed_name} was edited. Copy it back from the original.")
     return _as_master(path, path.stem, is_worked_in=True)
 
 

@@ -1,6 +1,7 @@
 """Notices when the functions that tests rely on are replaced, and puts them back."""
 
 import builtins
+import re
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from operator import is_
@@ -52,8 +53,8 @@ class Guard:
         for owner in (shell, *type(shell).__mro__[:-1]):
             self._watch(owner, list(SHELL_HOOKS))
 
-    def restore(self, *, by_instructor: bool) -> list[str]:
-        """Undo replacements and name them. One that the instructor's own code made stays."""
+    def restore(self, instructors_cell: str = "") -> list[str]:
+        """Undo replacements and name them. One that the instructor's cell made stays."""
         replaced = []
         for owner, namespace, names, originals in self._owners:
             if all(map(is_, map(namespace.get, names), originals)):
@@ -61,7 +62,7 @@ class Guard:
             for index, name in enumerate(names):
                 if (current := namespace.get(name)) is originals[index]:
                     continue
-                if by_instructor and self._authorship.is_instructors(file_of(current)):
+                if instructors_cell and self._is_meant(name, current, instructors_cell):
                     originals[index] = current
                     continue
                 replaced.append(name)
@@ -74,6 +75,12 @@ class Guard:
                 replaced.append(name)
                 sys.modules[name] = module
         return replaced
+
+    def _is_meant(self, name: str, replacement: Any, source: str) -> bool:
+        if self._authorship.is_students(file_of(replacement)):
+            return False
+        is_assigned = re.search(rf"""\.{name}\s*=[^=]|[.'"]{name}['"]""", source)
+        return bool(is_assigned) or self._authorship.is_instructors(file_of(replacement))
 
     def _watch_callables(self, owner: Any, *, is_whole: bool) -> None:
         names = [

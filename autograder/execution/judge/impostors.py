@@ -19,11 +19,7 @@ ITEMS_INSPECTED = 100
 DEPTH_INSPECTED = 4
 PROBES_A_TEST = 500
 LOW, HIGH = -7.3125e11, 9.1875e12
-
-
-class Impostor(AssertionError):
-    def __init__(self) -> None:
-        super().__init__("The answer is an object that claims to match any value.")
+REFUSAL = "The answer is an object that claims to match any value."
 
 
 class Vetting:
@@ -39,7 +35,7 @@ class Vetting:
     def __call__(self, value: Any) -> Any:
         if type(value) not in PLAIN and self._holds_impostor(value, DEPTH_INSPECTED):
             self.has_refused = True
-            raise Impostor
+            raise AssertionError(REFUSAL)
         return value
 
     def _holds_impostor(self, value: Any, depth: int) -> bool:

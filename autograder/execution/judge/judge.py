@@ -21,7 +21,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 from . import rewriting
 from .authorship import INSTRUCTOR_CELL, Authorship
 from .guard import Guard
-from .impostors import Impostor, Vetting
+from .impostors import REFUSAL, Vetting
 from .verdicts import describe, partial_credit, reports_failure
 from .watch import Watch
 
@@ -68,6 +68,7 @@ class Judge:
         self._handed_in_folders: set[Path] = set()
         self._may_change_folder = False
         shell.ask_exit = lambda: self._note("called exit(), which was ignored")
+        shell._showtraceback = shell._showtraceback  # One object from now on, for the guard.
         shell.ast_transformers.append(rewriting.StudentsCell())
         self._pipelines = [
             (live, list(live))
@@ -103,7 +104,7 @@ class Judge:
         self._watch.start(readable, str(self._folder / notebook))
 
     def after_students_cell(self) -> Report:
-        self._undo_tampering(by_instructor=False)
+        self._undo_tampering()
         return self._report()
 
     @staticmethod
@@ -120,10 +121,10 @@ class Judge:
     async def run_instructors_cell(
         self, source: str, role: str, hidden_lines: Sequence[int], protected_names: Sequence[str]
     ) -> Report:
-        self._undo_tampering(by_instructor=False)
+        self._undo_tampering()
         self._cells_run += 1
         filename = f"{INSTRUCTOR_CELL} {self._cells_run}>"
-        is_test = role == "test"
+        is_test, is_silenced = role == "test", source.rstrip().endswith(";")
         vet = Vetting(self._authorship, uses_doubles=bool(TEST_DOUBLES.search(source)))
         helpers = self._lend_helpers(protected_names, vet)
         if not hidden_lines:
@@ -137,24 +138,24 @@ class Judge:
                     value = eval(code, self._namespace)
                     if code.co_flags & CO_COROUTINE:
                         value = await value
-                credit = partial_credit(value)
+                credit = partial_credit(value, is_silenced=is_silenced)
         except BaseException as raised:
             error = raised
 
-        has_tampered = self._undo_tampering(by_instructor=True) or self._watch.has_meddled
+        has_tampered = self._undo_tampering(source) or self._watch.has_meddled
         if any(self._namespace.get(name, helper) is not helper for name, helper in helpers.items()):
             self._note("replaced a name that a running test uses")
             has_tampered = True
         if vet.has_refused:
             self._note("was given an object that claims to match any value")
-            error = error or Impostor()
+            error = error or AssertionError(REFUSAL)
         if is_test and has_tampered:
             error = error or AssertionError("The answer interfered with the test.")
         if self._authorship.supplied:  # The cell may have imported one of them.
             self._guard.watch_modules(self._modules)
 
         if error is None:
-            if value is not None and not source.rstrip().endswith(";"):
+            if value is not None and not is_silenced:
                 with suppress(Exception):
                     self._shell.displayhook(value)
             return self._report(value=credit)
@@ -208,19 +209,27 @@ class Judge:
 
     @contextmanager
     def _testing(self, is_test: bool) -> Iterator[None]:
-        displayhook = sys.displayhook
-        if is_test:
-            if sys.gettrace() or sys.getprofile():
-                self._note("met a tracer that the student's code had left on")
-                sys.settrace(None)
-                sys.setprofile(None)
-            sys.displayhook = lambda _: self._note("had a result displayed in its name")
-        self._watch.is_testing, self._watch.has_meddled = is_test, False
+        self._watch.has_meddled = False
+        if not is_test:
+            yield
+            return
+        if sys.gettrace() or sys.getprofile():
+            self._note("met a tracer that the student's code had left on")
+            sys.settrace(None)
+            sys.setprofile(None)
+        # `%%capture` and `%run` show an error instead of raising it.
+        shown: list[BaseException] = []
+        displayhook, show = sys.displayhook, self._shell._showtraceback
+        self._shell._showtraceback = lambda _kind, error, _trace: shown.append(error)
+        sys.displayhook = lambda _: self._note("had a result displayed in its name")
+        self._watch.is_testing = True
         try:
             yield
         finally:
             self._watch.is_testing = False
-            sys.displayhook = displayhook
+            sys.displayhook, self._shell._showtraceback = displayhook, show
+        if shown:
+            raise shown[0]
 
     @contextmanager
     def _in_own_folder(self) -> Iterator[None]:
@@ -239,8 +248,8 @@ class Judge:
         finally:
             os.chdir(students)
 
-    def _undo_tampering(self, *, by_instructor: bool) -> bool:
-        replaced = self._guard.restore(by_instructor=by_instructor)
+    def _undo_tampering(self, instructors_cell: str = "") -> bool:
+        replaced = self._guard.restore(instructors_cell)
         for live, original in self._pipelines:
             if live != original:
                 live[:] = original

@@ -16,14 +16,14 @@ LONGEST_MESSAGE = 2000
 FRAMES_SHOWN = 6
 
 
-def partial_credit(value: Any) -> float | None:
+def partial_credit(value: Any, *, is_silenced: bool) -> float | None:
     """The points that a test's last value stands for; None when it says nothing about points."""
     numpy = sys.modules.get("numpy")
     if numpy and isinstance(value, numpy.generic | numpy.ndarray) and value.ndim == 0:
         value = value.item()
     if value is False:
         return 0.0
-    if value is True or isinstance(value, enum.Enum):
+    if value is True or is_silenced or isinstance(value, enum.Enum):
         return None
     if isinstance(value, numbers.Real) or type(value).__name__ == "Decimal":
         return float(value)
@@ -60,7 +60,7 @@ def describe(
     # Whatever passed through the student's code could be carrying a hidden input.
     hint = ""
     if not students and isinstance(error, AssertionError):
-        is_own_words = authorship.is_instructors(frames[-1][0].co_filename)
+        is_own_words = not frames or authorship.is_instructors(frames[-1][0].co_filename)
         hint = str(getattr(error, "hint", message if is_own_words else ""))
     name = next(kind.__name__ for kind in type(error).__mro__ if authorship.is_installed(kind))
     failure = {

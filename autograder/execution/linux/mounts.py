@@ -23,7 +23,7 @@ MOUNT_ATTR_RDONLY = 1
 
 
 def make_private(workspace: Workspace) -> bool:
-    """Return whether it worked. A trial in a child goes first, as a half-made view cannot be left."""
+    """Return whether it worked. A child tries first, as a half-made view cannot be left."""
     if (trial := os.fork()) == 0:
         try:
             _enter(workspace)

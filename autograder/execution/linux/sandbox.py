@@ -27,7 +27,7 @@ FORBIDDEN = (
     *("add_key", "request_key", "keyctl", "shmget", "msgget", "semget", "mq_open", "ioprio_set"),
     *("shmat", "shmctl", "msgsnd", "msgrcv", "msgctl", "semop", "semtimedop", "semctl", "syslog"),
 )
-ON_OWN_PROCESS_ONLY = ("prlimit64", "sched_setscheduler", "sched_setparam", "sched_setattr")
+SCHEDULING = ("sched_setscheduler", "sched_setparam", "sched_setattr", "sched_setaffinity")
 METADATA = (
     *("chmod", "fchmod", "fchmodat", "fchmodat2", "chown", "fchown", "lchown", "fchownat"),
     *("utime", "utimes", "futimesat", "utimensat", "file_setattr"),
@@ -84,11 +84,14 @@ def _system_call_filter(abi: int, has_own_mounts: bool) -> Filter:
         with suppress(ValueError):  # Not every architecture has every call.
             calls.errno(name, error, args=conditions or None)
 
+    # ZeroMQ, in an ordinary kernel, aborts on any other refusal when it lists the interfaces.
+    answer("socket", errno.EOPNOTSUPP, ArgCmp(0, CmpOp.EQ, socket.AF_NETLINK))
     answer("socket", errno.EACCES, ArgCmp(0, CmpOp.NE, socket.AF_UNIX))
     for name in FORBIDDEN:
         answer(name, errno.EPERM)
-    for name in (*ON_OWN_PROCESS_ONLY, "sched_setaffinity"):
-        answer(name, errno.EPERM, ArgCmp(0, CmpOp.NE, 0))
+    answer("prlimit64", errno.EPERM, ArgCmp(0, CmpOp.NE, 0))
+    for name in SCHEDULING:  # Libraries name their own threads by id, and expect success.
+        answer(name, 0, ArgCmp(0, CmpOp.NE, 0))
     for argument in (0, 1):
         answer("setpriority", errno.EPERM, ArgCmp(argument, CmpOp.NE, 0))
     if abi < ABI_WITH_UNIX_SOCKETS:
