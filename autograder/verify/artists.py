@@ -9,12 +9,11 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import Collection, PathCollection, QuadMesh
-from matplotlib.colors import to_hex, to_rgba_array
+from matplotlib.colors import Normalize, to_hex, to_rgba_array
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.image import AxesImage, FigureImage
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
-from matplotlib.offsetbox import AnnotationBbox, OffsetBox
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.spines import Spine
 from matplotlib.table import Table
@@ -37,7 +36,7 @@ KINDS = (
 
 
 def plotted_data(figure: Figure) -> Record:
-    """Describe a figure that has been drawn."""
+    """Describe a figure that has been drawn. Raises TypeError on a kind of artist unknown here."""
     return dict(_contents(figure, None))
 
 
@@ -62,13 +61,14 @@ def _describe(artist: Artist, ax: Axes | None) -> Parts:
         yield from _contents(artist, None)
     elif isinstance(artist, Table):
         yield "words", [cell.get_text().get_text() for cell in artist.get_celld().values()]
-    elif isinstance(artist, Legend | OffsetBox | AnnotationBbox):
+    elif isinstance(artist, Legend):
         yield "words", [text.get_text() for text in artist.findobj(Text)]
     elif isinstance(artist, Text):
         yield from _text(artist, ax)
     elif isinstance(artist, Line2D):
         yield from _points(artist.get_xydata(), artist.get_transform(), ax)
         look = (to_hex(artist.get_color()), artist.get_linestyle(), artist.get_drawstyle())
+        yield "marker", marker if isinstance(marker := artist.get_marker(), str) else "custom"
         yield "style", " ".join(map(str, look))
     elif isinstance(artist, Patch):
         yield from _points(artist.get_path().vertices, artist.get_transform(), ax)
@@ -81,6 +81,10 @@ def _describe(artist: Artist, ax: Axes | None) -> Parts:
         if isinstance(artist, AxesImage):
             corners = np.reshape(artist.get_extent(), (2, 2)).T
             yield from _points(corners, artist.get_transform(), ax)
+    else:
+        raise TypeError(f"The data of a {type(artist).__name__} cannot be read.")
+    if (alpha := artist.get_alpha()) is not None:
+        yield "opacity", series(alpha, 1)
 
 
 def _frame(ax: Axes) -> Parts:
@@ -104,12 +108,14 @@ def _text(text: Text, ax: Axes | None) -> Parts:
     # Words placed in any other units move with the layout, not with the data.
     if isinstance(text, Annotation):
         places = [(text.xy, text.xycoords), (text.xyann, text.anncoords)]
-        points = [point for point, units in places if units == "data"]
-    else:
-        points = [text.get_position()] if text.get_transform() is ax.transData else []
-    if points:
-        numbers = [(ax.convert_xunits(x), ax.convert_yunits(y)) for x, y in points]
-        yield from _points(numbers, ax.transData, ax)
+        points = [
+            (ax.convert_xunits(x), ax.convert_yunits(y))
+            for (x, y), units in places
+            if units == "data"
+        ]
+        yield from _points(points, ax.transData, ax)
+    elif text.get_transform() in (ax.transData, ax.transAxes):
+        yield from _points([text.get_unitless_position()], text.get_transform(), ax)
 
 
 def _collection(marks: Collection, ax: Axes | None) -> Parts:
@@ -139,7 +145,10 @@ def _mapped_values(artist: Any) -> Parts:
         yield "values", series(values, 255 if values.dtype.kind == "u" else 1)
         return
     low, high = (float(limit or 0) for limit in artist.get_clim())
-    yield "values", series(values, high - low)
+    if type(artist.norm) is Normalize:
+        yield "values", series(values, high - low)
+    else:
+        yield "shades", series(artist.norm(values), 1)
     yield "colour limits", series([low, high], high - low)
     yield "colour map", f"{artist.get_cmap().name} {type(artist.norm).__name__}"
 

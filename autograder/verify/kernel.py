@@ -2,6 +2,7 @@
 
 import base64
 import sys
+from contextlib import suppress
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
@@ -30,7 +31,10 @@ def record_figures(shell: InteractiveShell) -> None:
         if figures and isinstance(shown, figures.Figure) and (picture := picture_of(data)):
             from autograder.verify.artists import plotted_data
 
-            metadata[KEY] = {"picture": picture_digest(picture), "data": pack(plotted_data(shown))}
+            # Any library can add artists. A figure that cannot be read is compared by its pixels.
+            with suppress(Exception):
+                record = pack(plotted_data(shown))
+                metadata[KEY] = {"picture": picture_digest(picture), "data": record}
         return data, metadata
 
     formatter.format = format_with_record

@@ -23,7 +23,9 @@ Record: TypeAlias = dict[str, Any]
 
 def series(values: ArrayLike, span: float) -> dict[str, Any]:
     """Describe numbers that are drawn on a scale `span` long."""
-    flat: np.ndarray = np.ravel(np.ma.masked_invalid(np.ma.asarray(values, dtype=float)).filled(np.nan))
+    flat: np.ndarray = np.ravel(
+        np.ma.masked_invalid(np.ma.asarray(values, dtype=float)).filled(np.nan)
+    )
     count, gaps = len(flat), np.flatnonzero(np.isnan(flat))
     # Double precision cannot resolve a scale much shorter than this.
     span = max(abs(span), 1e-6 * np.nanmax(np.abs(flat), initial=0)) or 1.0

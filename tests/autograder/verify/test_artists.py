@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from autograder.verify.artists import plotted_data
@@ -39,6 +40,9 @@ PLOTS = {
     "image": lambda ax, v: ax.figure.colorbar(ax.imshow([[0, v], [np.nan, 3]])),
     "large image": lambda ax, v: ax.imshow(with_one(np.zeros((200, 200, 3)), (70, 7, 1), v / 3)),
     "figure image": lambda ax, v: ax.figure.figimage(np.array([[0, v], [2, 3]])),
+    "log image": lambda ax, v: ax.imshow([[1e-9, v * 1e-8, 1e3]], norm="log"),
+    "opacity": lambda ax, v: ax.scatter(X, X, c=X, alpha=v / 3),
+    "corner text": lambda ax, v: ax.text(v / 3, 0.5, "here", transform=ax.transAxes),
     "mesh": lambda ax, v: ax.pcolormesh([[0, v], [2, 3]]),
     "contours": lambda ax, v: ax.contourf([[0, v], [2, 3]], levels=[0, 1, 2, 3]),
     "hexagons": lambda ax, v: ax.hexbin(X, X, [0, v, 2, 3], gridsize=3),
@@ -80,6 +84,11 @@ def test_a_change_is_seen_and_rounding_error_is_not(kind):
 @pytest.mark.parametrize("kind", WORDS)
 def test_changed_words_are_seen(kind):
     assert list(differences(record(WORDS[kind], "red"), record(WORDS[kind], "tan")))
+
+
+def test_an_unknown_artist_is_not_passed_over():
+    with pytest.raises(TypeError, match="Artist cannot be read"):
+        record(lambda ax, _: ax.add_artist(Artist()), None)
 
 
 def test_noise_around_zero_is_judged_by_the_axis():
