@@ -48,8 +48,11 @@ class Clusterer(SummaryMixin, ClusterMixin, BaseEstimator):
 
     def _table(self, rows: Matrix) -> str:
         names = getattr(self, "feature_names_in_", None)
-        table = pd.DataFrame(rows, columns=names).round(10) + 0.0  # no rounding noise, and no -0
-        return table.to_string(float_format="{:.4g}".format, max_rows=_MOST_SHOWN, max_cols=10)
+        largest = np.abs(rows).max()
+        decimals = int(np.clip(3 - np.floor(np.log10(largest)), 2, 12)) if largest else 0
+        return pd.DataFrame(rows, columns=names).to_string(
+            float_format=f"{{:z.{decimals}f}}".format, max_rows=_MOST_SHOWN, max_cols=10
+        )
 
     def _warn_unconverged(self, max_iter: int) -> None:
         warnings.warn(
