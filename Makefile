@@ -2,12 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: setup lab demo test lint exercises lock
+.PHONY: setup lab demo test lint site exercises lock
 
 setup: $(READY)
 
 $(READY): requirements.lock pyproject.toml
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@test -x $(BIN)/python || $(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "This needs Python 3.11 or later, and $(PYTHON) is not that. Name one: make setup PYTHON=python3.12" >&2; exit 1; }
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --requirement requirements.lock
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --no-build-isolation --editable .
@@ -28,6 +30,9 @@ lint: setup
 test: lint
 	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal
 	$(BIN)/course verify
+
+site: setup
+	$(BIN)/python -m docs._site.build
 
 exercises: setup
 	$(BIN)/python -m autograder.release.exercises

@@ -2,6 +2,7 @@
 
 import io
 import json
+import sys
 import zipfile
 from importlib import metadata
 from pathlib import Path
@@ -11,21 +12,33 @@ from autograder import materials
 from autograder.storage import CLUTTER, Files, walk
 
 DISTRIBUTION = "ensembles-and-clusters"
+PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+PINNED = ("matplotlib", "numba", "numpy", "pandas", "scikit-learn", "scipy")
+"""The packages whose version can change an answer."""
 README = """\
 # {assignment}
 
-You need Python 3.11 or later. In this folder, set up once, with pip:
+You need Python 3.11 or later. With Python {python}, or with conda, you get the same numerical
+libraries as the grader. In this folder, set up once. On macOS or Linux:
 
-    python -m venv .venv
-    source .venv/bin/activate          (on Windows: .venv\\Scripts\\activate)
-    pip install -r requirements.txt
+    python3 -m venv .venv
+    source .venv/bin/activate
+    pip install -r {for_pip}
 
-or with conda:
+On Windows, in the Command Prompt:
 
-    conda env create -f environment.yml
+    py -m venv .venv
+    .venv\\Scripts\\activate
+    pip install -r {for_pip}
+
+Or with conda, on any of them:
+
+    conda env create -f {for_conda}
     conda activate {distribution}
 
-Then:
+If an earlier assignment made that environment, use `update` in place of `create`.
+
+In each new terminal, repeat the `activate` line, and then:
 
     jupyter lab {notebook}
     course check {notebook}
@@ -35,12 +48,11 @@ hidden tests on other inputs. Hand in {notebooks}, and any module that you wrote
 """
 ENVIRONMENT = f"""\
 name: {DISTRIBUTION}
-channels: [conda-forge]
+channels: [conda-forge, nodefaults]
 dependencies:
-  - python>=3.11,<3.14
+  - python={PYTHON}
   - pip
   - pip:
-      - ./software
 """
 PROJECT = """\
 [build-system]
@@ -63,19 +75,7 @@ packages = ["autograder", "course_utils"]
 
 def pack(assignment: str, released: Files, *, with_lectures: bool) -> bytes:
     notebooks = [name for name in released if name.endswith(".ipynb")]
-    readme = README.format(
-        assignment=assignment,
-        distribution=DISTRIBUTION,
-        notebook=f'"{notebooks[0]}"' if " " in notebooks[0] else notebooks[0],
-        notebooks=" and ".join(notebooks),
-    )
-    files = {
-        "README.md": readme.encode(),
-        "requirements.txt": b"./software\n",
-        "environment.yml": ENVIRONMENT.encode(),
-    }
-    for name in files.keys() & released.keys():  # The instructor's own file keeps the name.
-        files[f"setup-{name}"] = files.pop(name)
+    files = _set_up_files(assignment, notebooks, released)
     files |= {f"software/{name}": content for name, content in _software().items()}
     if with_lectures:
         files |= _read(materials.notebooks_folder() / "lectures")
@@ -86,6 +86,29 @@ def pack(assignment: str, released: Files, *, with_lectures: bool) -> bytes:
         for name, content in sorted(files.items()):
             zipped.writestr(f"{assignment}/{name}", content)
     return archive.getvalue()
+
+
+def _set_up_files(assignment: str, notebooks: list[str], released: Files) -> Files:
+    readme, for_pip, for_conda = (
+        f"setup-{name}" if name in released else name  # The instructor's own file keeps the name.
+        for name in ("README.md", "requirements.txt", "environment.yml")
+    )
+    instructions = README.format(
+        assignment=assignment,
+        python=PYTHON,
+        distribution=DISTRIBUTION,
+        for_pip=for_pip,
+        for_conda=for_conda,
+        notebook=f'"{notebooks[0]}"' if " " in notebooks[0] else notebooks[0],
+        notebooks=" and ".join(notebooks),
+    )
+    # Another Python may have no build of these versions.
+    pins = [f'{name}=={metadata.version(name)}; python_version == "{PYTHON}"\n' for name in PINNED]
+    return {
+        readme: instructions.encode(),
+        for_pip: "".join([*pins, "./software\n"]).encode(),
+        for_conda: f"{ENVIRONMENT}      - -r {for_pip}\n".encode(),
+    }
 
 
 def _software() -> Files:
