@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ from autograder.intake.roster import Roster, distinct_members, read_roster
 from autograder.intake.table import Row
 from autograder.results import Result
 
-CANVAS_ASSIGNMENT = re.compile(r"(.*?) ?\((\d+)\)")
+CANVAS_ASSIGNMENT = re.compile(r"(.*?) ?[(\uff08](\d+)[)\uff09]")
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,10 @@ def _rescaled(score: float, ours: float, theirs: float | None, name: str, *, sca
 
 def _parse_number(cell: str) -> float | None:
     """`1,000` could be one or a thousand, so it is no number."""
-    is_clear = re.fullmatch(r"\d+([.,]\d+)?", cell) and not re.fullmatch(r"\d{1,3},\d{3}", cell)
+    cell = unicodedata.normalize("NFKC", cell)
+    is_clear = re.fullmatch(r"\d+([.,]\d+)?(E[+-]\d\d)?", cell) and not re.fullmatch(
+        r"\d{1,3},\d{3}", cell
+    )
     return float(cell.replace(",", ".")) if is_clear else None
 
 

@@ -1,5 +1,6 @@
 """The files of a download, read so that none lands outside its folder or fills the disk."""
 
+import os
 import re
 import shutil
 import stat
@@ -39,7 +40,7 @@ class Limit:
             )
 
 
-DOWNLOAD_LIMIT = Limit(files=20_000, size=2_000_000_000)
+DOWNLOAD_LIMIT = Limit(files=50_000, size=2_000_000_000)
 STUDENT_ZIP_LIMIT = Limit(files=2_000, size=200_000_000)
 
 
@@ -70,7 +71,7 @@ class Listing:
         elif CLUTTER.intersection(path.parts) or path.name.startswith("._"):
             self.clutter += 1
             return
-        elif not 0 < len(path.parts) <= MAX_DEPTH or len(name) > MAX_PATH_BYTES:
+        elif not 0 < len(path.parts) <= MAX_DEPTH or len(os.fsencode(name)) > MAX_PATH_BYTES:
             fault = "its name is empty or too long"
         if fault:
             self.refused.append(f"{name}: {fault}")
@@ -114,12 +115,13 @@ def list_zip(file: IO[bytes], name: str, limit: Limit) -> Listing:
     except (*DAMAGE, ValueError):
         raise CourseError(f"{name} is not a zip file, or is cut short.") from None
     infos = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
-    limit.check(name, len(infos), sum(info.file_size for info in infos))
+    DOWNLOAD_LIMIT.check(name, len(infos), 0)
     listing = Listing()
     for info in infos:
         opener = partial(archive.open, info)
         entry = partial(Entry, size=info.file_size, open=opener, modified=_modified(info))
         listing.add(_name(info), entry, _fault(info))
+    limit.check(name, len(listing.entries), sum(entry.size for entry in listing.entries))
     return listing
 
 

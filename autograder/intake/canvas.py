@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from statistics import median_low
 
 from autograder.intake.archive import Entry, is_notebook, is_work
-from autograder.intake.identity import Identity
+from autograder.intake.identity import Identity, words
 from autograder.intake.upload import Context, Upload
 
 TAIL = r"(?:(?P<attachment>\d{1,20})_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
@@ -73,7 +73,7 @@ def _uploads(files: list[tuple[Entry, _Reading]], context: Context) -> Iterator[
     if newest.name is None:
         sender = Identity({f"Canvas/{context.assignment}": newest.user}, stem=f"anon_{newest.user}")
     else:
-        stem = f"{newest.name[:25]}_{newest.user}"
+        stem = f"{'_'.join(words(newest.name))[:25]}_{newest.user}"
         sender = Identity({"lms": newest.user}, label=newest.name, stem=stem, number=newest.user)
     seen = set()
     for entry, reading in files:

@@ -62,6 +62,9 @@ def collect(
     or the course's zone, and a zone given to `course due` later still corrects them.
     """
     course.require(assignment)
+    own_folders = (course.root, course.root / course.directory.submitted_directory)
+    if any(folder.is_relative_to(download.resolve()) for folder in own_folders):
+        raise CourseError(f"{download} holds the course's own folders. Give the download alone.")
     zone, zone_words = choose_zone(course, timezone or likely_timezone)
     class_list = read_roster(roster, assignment) if roster else None
     members = distinct_members(class_list) if class_list else []

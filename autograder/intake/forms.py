@@ -26,7 +26,8 @@ BLACKBOARD = re.compile(
 )
 BRIGHTSPACE = re.compile(
     START + r"(?P<prefix>(?P<numbers>(?P<number>\d{1,20})-\d{1,20}) ?- (?P<name>[^/]+?) ?- "
-    r"(?P<day>[^/-]*?\d{4})[^/\d]{1,5}(?P<hour>\d{1,2})[:_.h]?(?P<minute>\d\d)"
+    r"(?P<day>\d{4}-\d\d-\d\d|[^/-]*?\d{4})[^/\d]{1,5}"
+    r"(?P<hour>\d{1,2})[:_.h]?(?P<minute>\d\d)"
     r"(?P<half>\s?[AaPp]\.?[Mm]\.?)?(?:/| ?- ))(?P<file>.+)"
 )
 # The abbreviations that mean one offset only. CST, IST and BST each mean several.
@@ -57,7 +58,11 @@ def _matches(pattern: re.Pattern[str], entries: list[Entry]) -> list[tuple[Entry
     return [(entry, match) for entry in entries if (match := pattern.search(str(entry.path)))]
 
 
-def _named(name: str, keys: dict[str, str], number: str) -> Identity:
+def _named(name: str, keys: dict[str, str], number: str, context: Context) -> Identity:
+    # Some sites put the username first.
+    parts = re.fullmatch(r"([^\s_]+)( - |_| )(.+ .+)", name)
+    if parts and (parts[2] == " - " or (not parts[1].istitle() and parts[1] in context.known_keys)):
+        keys, name = keys | {"login": parts[1]}, parts[3]
     if name in ("Participant", ""):
         return Identity(keys, stem=f"participant_{number}")
     first, last = split_name(name.replace("_", " "))
@@ -67,7 +72,7 @@ def _named(name: str, keys: dict[str, str], number: str) -> Identity:
 def _read_moodle(entries: list[Entry], context: Context) -> Iterator[Upload]:
     for entry, match in _matches(MOODLE, entries):
         keys = {f"Moodle/{context.assignment}": match["number"] or match["name"]}
-        sender = _named(match["name"], keys, match["number"] or "")
+        sender = _named(match["name"], keys, match["number"] or "", context)
         yield Upload(
             entry, sender, PurePosixPath(match["file"]), match["prefix"], 0, entry.modified
         )
@@ -84,7 +89,7 @@ def _read_brightspace(entries: list[Entry], context: Context) -> Iterator[Upload
                 "Set Brightspace's language to English, and download again."
             ) from None
         keys = {f"Brightspace/{context.assignment}": match["numbers"]}
-        sender = _named(match["name"], keys, match["number"])
+        sender = _named(match["name"], keys, match["number"], context)
         order = time.replace(tzinfo=UTC).timestamp()
         yield Upload(
             entry, sender, PurePosixPath(match["file"]), match["prefix"], order, order, time

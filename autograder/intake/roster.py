@@ -105,10 +105,8 @@ def _settle_columns(table: Table, columns: dict[str, int]) -> str:
 def _identify(roster: Roster, row: Row, assignment: str) -> Identity | None:
     """Return None for a row that is no student: a remark, a total, Canvas's own rows."""
     where = f"{roster.table.name}, line {row.line}"
-    filled = [cell for cell in row.cells if cell]
     width = len(roster.table.header.cells)
-    is_remark = len(filled) == 1 and " " in filled[0] and roster.columns.keys() & set(KEYS)
-    if is_remark or re.match(r"# |totals?\b|-{3}", filled[0], re.IGNORECASE):
+    if _is_remark(roster, row):
         return None
     if any(row.cells[width:]):
         raise CourseError(
@@ -134,6 +132,13 @@ def _identify(roster: Roster, row: Row, assignment: str) -> Identity | None:
     if not (stem or number):
         return None
     return Identity(keys, first, last, stem=stem or number, number=number * number.isdigit())
+
+
+def _is_remark(roster: Roster, row: Row) -> bool:
+    first, *others = filter(None, row.cells)
+    is_name = any(roster.cell(row, meaning) == first for meaning in NAMES)
+    is_sentence = " " in first and not others and not is_name
+    return is_sentence or bool(re.match(r"# |totals?\b|---|```", first, re.IGNORECASE))
 
 
 def _key(cell: str, where: str) -> str:

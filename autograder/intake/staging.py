@@ -14,11 +14,10 @@ from autograder.intake.archive import (
     is_zip,
     list_zip,
 )
+from autograder.intake.plain import TIMESTAMP
 
 MAX_NESTING = 3
 MAX_NAME_BYTES = 200
-# nbgrader believes these two, so a student may not write them.
-RESERVED = {"timestamp.txt", "submission_secret.txt"}
 
 
 class Stage:
@@ -77,8 +76,8 @@ class Stage:
 def free_path(folder: Path, path: PurePosixPath) -> Path:
     """Find a place for `path` below `folder` that no other file has."""
     *parents, name = [_safe_name(part) for part in path.parts] or ["file"]
-    if not parents and name.lower() in RESERVED:
-        name = f"uploaded_{name}"
+    if not parents and name.lower() == TIMESTAMP.name:
+        name = f"uploaded_{name}"  # Grading believes this file, so a student may not write it.
     for parent in parents:
         folder = _first_free(folder / parent, may_be_folder=True)
     return _first_free(folder / name, may_be_folder=False)

@@ -11,6 +11,7 @@ from autograder.course import Course
 from autograder.errors import CourseError
 
 EXAMPLE = "2026-10-05 23:59"
+YEARS = range(1970, 3000)
 
 
 def zone_named(name: str) -> tzinfo:
@@ -48,6 +49,8 @@ def parse_time(text: str) -> datetime:
         raise CourseError(f"Leave the zone out of {text!r}, and name it with --timezone.") from None
     except (ValueError, OverflowError):
         raise CourseError(f"{text!r} is not a date. Write it like {EXAMPLE!r}.") from None
+    if time.year not in YEARS:
+        raise CourseError(f"{text!r} would be in the year {time.year}. Write it like {EXAMPLE!r}.")
     if time.date() != other.date():
         raise CourseError(f"{text!r} could be more than one day. Write it like {EXAMPLE!r}.")
     return time if time.hour == other.hour else time.replace(hour=23, minute=59, second=59)

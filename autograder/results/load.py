@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from shlex import quote
 
 from nbgrader.utils import parse_utc
 
@@ -127,7 +128,7 @@ class _Reader:
         if record.status == "held":
             way_out = (
                 f"Fix the work and run `course grade {self.assignment}`, "
-                f"or run `course score {self.assignment} {student} POINTS`."
+                f"or run `course score {self.assignment} {quote(student)} POINTS`."
             )
             return [*record.flags, way_out]
         if student not in self.sheet.submissions:
@@ -138,9 +139,10 @@ class _Reader:
 
     def _with_given_score(self, result: Result, given: GivenScore, digest: str) -> Result:
         if given.submission_digest != digest:
+            command = f"course score {self.assignment} {quote(result.student)} --clear"
             flag = (
                 f"The score of {given.points:g} that you gave was for other work and does not "
-                f"count. Drop it with `course score {self.assignment} {result.student} --clear`."
+                f"count. Drop it with `{command}`."
             )
             return replace(result, flags=[*result.flags, flag], is_final=False)
         state = f"graded at {result.score:g}" if result.score is not None else result.status

@@ -78,6 +78,17 @@ def test_one_students_bad_zip_is_kept_and_stops_nobody(inbox, monkeypatch, conte
     assert list(inbox.submitted()["bo"]) == ["work.zip"]
 
 
+def test_a_repository_in_a_students_zip_does_not_count_against_the_limit(inbox, monkeypatch):
+    monkeypatch.setattr(staging, "STUDENT_ZIP_LIMIT", Limit(files=1, size=1000))
+    inbox.collect({f"{BO}work.zip": zipped({"hw.ipynb": "x", ".git/a": "", ".git/b": ""})})
+    assert inbox.submitted() == {"bo": {"hw.ipynb": "x"}}
+
+
+def test_the_course_is_not_collected_into_itself(inbox):
+    with pytest.raises(CourseError, match="own folders"):
+        collect(inbox.course, "ps1", inbox.course.root)
+
+
 def test_files_of_one_name_are_all_kept(inbox):
     inner = zipped({"hw.ipynb": "zipped", "data": "file"})
     inbox.collect({f"{BO}hw.ipynb": "loose", f"{BO}data/a": "deep", f"{BO}w.zip": inner})

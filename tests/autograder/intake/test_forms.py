@@ -106,11 +106,24 @@ def test_dated_file_names_are_not_taken_for_canvas(inbox):
         ("Oct 5, 2026 1205 AM", "2026-10-05 04:05"),
         ("Dec 15, 2026 11_59 PM", "2026-12-16 04:59"),
         ("5 October 2026 2310", "2026-10-06 03:10"),
+        ("2026-10-05 0905", "2026-10-05 13:05"),
     ],
 )
 def test_brightspace_times(inbox, when, utc):
     inbox.collect({f"1-2 - Bo Baker - {when}/hw.ipynb": "x"}, timezone="America/New_York")
     assert inbox.submitted()["bo_baker"]["timestamp.txt"] == f"{utc}:00.000000 UTC"
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "1-2 - slee2 - Sam Lee - Oct 5, 2026 905 AM/hw.ipynb",
+        "1-2 - slee2 Sam Lee - Oct 5, 2026 905 AM/hw.ipynb",
+        "slee2_Sam Lee_1_assignsubmission_file/hw.ipynb",
+    ],
+)
+def test_a_username_before_the_name_is_used(inbox, name):
+    assert list(inbox.collect({name: "x"}, ROSTER).outcomes) == ["slee2"]
 
 
 def test_an_unknown_username_that_is_matched_by_name_is_reported(inbox):

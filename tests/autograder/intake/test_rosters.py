@@ -20,6 +20,7 @@ VARIANTS = {
     "ids as numbers": CLEAN.replace("102", "102.0").replace("103", '="103"'),
     "twice over": CLEAN + CLEAN,
     "total": CLEAN + "Total,2\n",
+    "remarks": f"```\n{CLEAN}Printed on Monday\n```",
 }
 
 

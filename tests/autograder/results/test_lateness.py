@@ -137,6 +137,7 @@ def test_dates_as_people_type_them(text, utc):
         ("01/02/2026", "more than one day"),
         ("Oct 5", "more than one day"),
         ("soon", "not a date"),
+        ("0026-10-05", "Write it like"),
         ("2026-10-05 23:59 XST", "--timezone"),
         ("2026-10-25 02:30", "clocks change"),
     ],
