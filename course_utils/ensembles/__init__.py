@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from course_utils.ensembles import r_results
 from course_utils.ensembles._adaboost import AdaBoostClassifier, adaboost_steps
 from course_utils.ensembles._bagging import BaggingClassifier, BaggingRegressor
 from course_utils.ensembles._evolution import error_evolution
@@ -20,6 +21,7 @@ __all__ = [
     "TreeRegressor",
     "adaboost_steps",
     "error_evolution",
+    "r_results",
 ]
 
 

@@ -11,6 +11,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from course_utils._validation import Seed, Table, Vector, as_generator, check_choice, check_integer
 from course_utils.ensembles._ensemble import VotingEnsemble, rpart_classifier
+from course_utils.ensembles._growing import NEGLIGIBLE
 from course_utils.ensembles._members import trainer_for
 
 _MARGIN = 0.001  # how near to perfect, or to useless, adabag lets a member count as
@@ -53,7 +54,7 @@ def voting_rule(coefficient: str, n_classes: int) -> tuple[Callable[[float], flo
     """Return adabag's rule from error to vote, and the error from which a member is useless."""
     check_choice("coefficient", coefficient, ("breiman", "freund", "zhu"))
     rivals = max(n_classes - 1, 1) if coefficient == "zhu" else 1
-    useless = 1 - 1 / (rivals + 1)
+    useless = 1 - 1 / (rivals + 1) - NEGLIGIBLE  # so that rounding cannot decide a draw
 
     def vote(error: float) -> float:
         counted = _MARGIN if error == 0 else useless - _MARGIN if error >= useless else error
@@ -129,7 +130,7 @@ class AdaBoostClassifier(VotingEnsemble):
             seed = int(rng.integers(2**31))
             if self.resample:
                 for _ in range(_MOST_REDRAWS):
-                    rows = np.repeat(np.arange(len(table)), rng.multinomial(len(table), weights))
+                    rows = rng.choice(len(table), len(table), p=weights)
                     member = trainer.fit(rows, seed)
                     if not trainer.is_trivial(member):
                         break

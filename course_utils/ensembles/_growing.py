@@ -132,7 +132,10 @@ def grow(
             sample, order, start, stop, nodes, at, levels, side
         )
         stray_cases = node.count - left.count - right.count
-        if rules.gaps == OWN_BRANCH and stray_cases:
+        if rules.gaps != OWN_BRANCH:  # new rows follow the majority of all cases, as in rpart
+            larger = node.left if left.count > right.count else node.right
+            nodes[last].missing = at + larger - last if left.count != right.count else 0
+        elif stray_cases:
             # As in gbm, too few cases to trust take the mean of the other two branches.
             divisor = stray_weight if stray_cases >= rules.min_leaf else stray_weight - total
             third, node.missing = nodes[n_nodes], n_nodes - at

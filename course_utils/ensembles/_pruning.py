@@ -10,6 +10,7 @@ from course_utils._validation import Indices, Matrix, Vector
 from course_utils.ensembles._growing import NEGLIGIBLE, grow, growing_work
 from course_utils.ensembles._nodes import LEAF, NODE, Levels, Nodes, as_int, make_leaf
 from course_utils.ensembles._sample import Data, Rules
+from course_utils.ensembles._splits import CLEARLY
 from course_utils.ensembles._surrogates import next_branch
 
 
@@ -41,9 +42,9 @@ def complexities(nodes: Nodes, risks: Vector, floor: float) -> Vector:
             weak, strong = strong, weak
         weak_risk, strong_risk = branch_risk[weak], branch_risk[strong]
         splits = 1 + n_splits[weak] + n_splits[strong]
-        if (risks[at] - (weak_risk + strong_risk)) / splits > worth[weak]:
+        if (risks[at] - (weak_risk + strong_risk)) / splits > worth[weak] * CLEARLY:
             weak_risk, splits = risks[weak], splits - n_splits[weak]
-            if (risks[at] - (weak_risk + strong_risk)) / splits > worth[strong]:
+            if (risks[at] - (weak_risk + strong_risk)) / splits > worth[strong] * CLEARLY:
                 strong_risk, splits = risks[strong], 1
         each = (risks[at] - (weak_risk + strong_risk)) / splits
         if each > floor + NEGLIGIBLE * risks[at]:
