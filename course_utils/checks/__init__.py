@@ -5,13 +5,14 @@ Examples
 >>> from course_utils import checks
 >>> def centre(values):
 ...     return sorted(values)[len(values) // 2]
->>> with checks.question("centre"):
+>>> @checks.on("centre")
+... def visible_checks():
 ...     got = checks.call(centre, [0, 11, 1])
 ...     checks.close(got, 1, mistakes={"That is the mean. Which statistic ignores outliers?": 4})
 centre: the visible checks pass.
 """
 
-from course_utils.checks._calls import call, draw, question, your_answers
+from course_utils.checks._calls import call, draw, on, question, your_answers
 from course_utils.checks._failure import CheckFailed, require
 from course_utils.checks._frames import same_frame
 from course_utils.checks._models import Spy, model_kind, rows_unused, target_unused, trained_on
@@ -35,6 +36,7 @@ __all__ = [
     "model_kind",
     "new_axes",
     "numbers",
+    "on",
     "partition",
     "parts",
     "plotted",

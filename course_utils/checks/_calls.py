@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.exceptions import NotFittedError
 
 from course_utils.checks._failure import CheckFailed, show
 from course_utils.checks._plain import same_data
@@ -44,6 +45,20 @@ def question(name: str, *, hidden: bool = False) -> Iterator[None]:
     finally:
         _latest_call.reset(token)
     print(f"{name}: the visible checks pass.", file=output)
+
+
+def on(name: str, *, hidden: bool = False) -> Callable[[Callable[[], object]], None]:
+    """Run the decorated function at once, inside `question`.
+
+    Its variables are local, so they neither overwrite the student's names nor leave a hidden
+    input behind for a later cell to print.
+    """
+
+    def run(checks: Callable[[], object]) -> None:
+        with question(name, hidden=hidden):
+            checks()
+
+    return run
 
 
 @contextmanager
@@ -134,6 +149,8 @@ def _diagnose(error: BaseException, function: Any = None) -> CheckFailed:
             "A name is not defined. Check its spelling, keep the function's name as it was "
             "given, and run the set-up cell and your answer's cell first."
         )
+    elif isinstance(error, NotFittedError):
+        hint = "A model is used before it has been fitted. Call its fit method first."
     elif function is None:
         hint = "The result does not have the form that the question asks for."
     else:

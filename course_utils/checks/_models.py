@@ -87,7 +87,11 @@ def trained_on(spy: Spy, X: Any, samples: Iterable[Sequence[int]]) -> None:
                 wanted=f"training rows such as {show(nearest)}",
             )
     for sample in wanted:
-        require(sample in used, "One of the samples is never trained on. Fit each model on its own rows.", wanted=sample)
+        require(
+            sample in used,
+            "One of the samples is never trained on. Fit each model on its own rows.",
+            wanted=sample,
+        )
 
 
 def _row_keys(rows: np.ndarray) -> list[str]:
@@ -110,19 +114,28 @@ def rows_unused(
     rows: Any,
     hint: str = "The held-out rows affect the result, so something was learnt from them.",
 ) -> None:
-    """Check that ``run(data)`` stays the same when the given rows of numeric ``data`` change.
+    """Check that ``run(data)`` stays the same when the given rows of ``data`` change.
 
     This sees leaks that no spy can, such as scaling or choosing columns before a split.
     """
-    values = np.array(data, dtype=float)
-    held_out = values[rows]
-    noise = np.random.default_rng(0).normal(size=held_out.shape)
-    values[rows] = held_out + 10 * (np.nanstd(values, axis=0) + 1) * noise
-    altered: Any = values
-    if isinstance(data, pd.DataFrame | pd.Series):
-        altered = data.astype(float)
-        altered.iloc[:] = values
+    table = pd.DataFrame(data).apply(_disturb, args=(rows, np.random.default_rng(0)))
+    altered: Any = table
+    if isinstance(data, pd.Series):
+        altered = pd.Series(table.iloc[:, 0].array, data.index, name=data.name)
+    elif not isinstance(data, pd.DataFrame):
+        altered = np.array(table.to_numpy().tolist()).reshape(np.shape(data))
     _unaffected(run(data), run(altered), "the held-out rows", hint)
+
+
+def _disturb(column: pd.Series, rows: Any, rng: np.random.Generator) -> pd.Series:
+    """Move the rows' measurements far away, and give their labels the next label's value."""
+    if pd.api.types.is_float_dtype(column):
+        values = column.to_numpy(float, copy=True)
+        values[rows] += 10 * (np.nanstd(values) + 1) * rng.normal(size=values[rows].shape)
+        return pd.Series(values, column.index)
+    codes, labels = pd.factorize(column, use_na_sentinel=False)
+    codes[rows] = (codes[rows] + 1) % len(labels)
+    return pd.Series(labels.take(codes), column.index)
 
 
 def target_unused(

@@ -1,6 +1,7 @@
 """Reduce an answer to plain data, so that no comparison ever runs a student's ``__eq__``."""
 
 from collections.abc import Mapping, ValuesView
+from decimal import Decimal
 from numbers import Real
 from typing import Any
 
@@ -35,7 +36,7 @@ def _plain_cell(cell: Any) -> str | float:
         return str.__str__(cell)
     if cell is None or cell is pd.NA:
         return np.nan
-    if isinstance(cell, Real | np.bool_):
+    if isinstance(cell, Real | Decimal | np.bool_):
         return float(cell)
     raise TypeError(type(cell))
 
@@ -76,6 +77,9 @@ def same_data(first: Any, second: Any, tolerance: float = 0.0) -> bool:
             return False
         if not tolerance or first.equals(second):  # type: ignore[arg-type]
             return first.equals(second)  # type: ignore[arg-type]
+    if isinstance(first, np.ndarray) and isinstance(second, np.ndarray) and not tolerance:
+        # Bytes compare any type of array, whether or not it could be reduced to plain data.
+        return first.shape == second.shape and first.tobytes() == second.tobytes()
     return first is second or agree(
         plain(first, "the result"), plain(second, "the result"), tolerance, tolerance
     )

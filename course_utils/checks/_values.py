@@ -53,15 +53,17 @@ def equal(
 ) -> None:
     """Check labels, counts or row numbers exactly. Arguments are those of `close`.
 
-    With ``any_order`` the items may come in any order, or as a set; repeats still count.
+    With ``any_order`` the items, or the rows of a table, may come in any order, or as a set.
+    Repeats still count.
     """
 
     def prepare(value: Any) -> np.ndarray:
         if not any_order:
             return plain(value, what)
         items = plain(list(value) if isinstance(value, set | frozenset) else value, what)
-        ordered = sorted(items.flat, key=lambda item: (type(item) is str, item))
-        return np.array(ordered, dtype=items.dtype).reshape(items.shape)
+        return (
+            items[sorted(range(len(items)), key=lambda i: _rank(items[i]))] if items.ndim else items
+        )
 
     known = {mistake: prepare(value) for mistake, value in (mistakes or {}).items()}
     _compare(prepare(got), prepare(wanted), hint, what, known, 0, 0)
@@ -73,6 +75,10 @@ def equal(
             got=got,
             wanted=wanted,
         )
+
+
+def _rank(item: Any) -> list[tuple[bool, Any]]:
+    return [(isinstance(cell, str), cell) for cell in np.ravel(item)]
 
 
 def _compare(
