@@ -105,7 +105,11 @@ def _grade_column(roster: Roster, assignment: str, wanted: str) -> int:
     guesses = [
         [p for p, cell in (free | titles).items() if "".join(words(cell)) == "".join(name)],
         [p for p in titles if phrase in f" {' '.join(words(headings[p]))} "],
-        [] if wanted else list(titles),
+        [
+            p
+            for p in titles
+            if len(titles) == 1 and not wanted and _may_be(roster, p, titles[p], assignment)
+        ],
     ]
     if len(places := next(filter(None, guesses), [])) == 1:
         return places[0]
@@ -114,6 +118,14 @@ def _grade_column(roster: Roster, assignment: str, wanted: str) -> int:
         f"Which column of {roster.table.name} is {wanted or assignment}? "
         f"Name one with --column: {options or 'it has no column for grades'}."
     )
+
+
+def _may_be(roster: Roster, place: int, title: str, assignment: str) -> bool:
+    """`Homework 1` may be ps1 and `Homework 2` is not. Failing numbers, it must be empty."""
+    theirs, ours = ({*map(int, re.findall(r"\d{1,9}", name))} for name in (title, assignment))
+    if theirs and ours:
+        return bool(theirs & ours)
+    return not any(row.cell(place) for row, _ in roster.members)
 
 
 def _reason_to_leave(roster: Roster, row: Row, place: int, result: Result) -> str:

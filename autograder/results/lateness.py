@@ -27,7 +27,7 @@ class Lateness:
     late: bool = False
     seconds: float = 0.0
     penalties: dict[str, float] = field(default_factory=dict)
-    """By notebook."""
+    """By notebook. Empty where no rule gives a penalty, which nbgrader tells from one of zero."""
     flags: list[str] = field(default_factory=list)
     is_settled: bool = True
     """False while a penalty is owed whose size is not known."""
@@ -62,7 +62,7 @@ class LatePolicy:
         seconds = (time - self._sheet.due - extension).total_seconds()
         if seconds <= 0:
             return Lateness()
-        totals = submission.totals() if submission else {}
+        totals = submission.totals() if submission and self._has_penalty else {}
         penalties = {name: self._penalty(student, total, seconds) for name, total in totals.items()}
         return Lateness(True, seconds, penalties)
 

@@ -112,6 +112,17 @@ def test_a_moodle_worksheet(graded, essay, is_open, grade):
     assert outcome.stdout == MOODLE.format(ana=grade, open=is_open)
 
 
+@pytest.mark.parametrize(("title", "before"), [("Homework 01", 3), ("Means", "")])
+def test_a_lone_column_that_may_be_the_assignment_is_filled(graded, title, before):
+    assert fill(f"Student,ID,Section,{title} (7)\nAna,1,A,{before}").stdout.endswith("A,8")
+
+
+@pytest.mark.parametrize(("title", "before"), [("Homework 2", ""), ("Midterm", 3)])
+def test_a_lone_column_of_another_assignment_is_not_overwritten(graded, title, before):
+    with pytest.raises(CourseError, match="--column"):
+        fill(f"Student,ID,Section,{title} (7)\nAna,1,A,{before}")
+
+
 def test_a_file_of_another_class_is_refused(graded):
     with pytest.raises(CourseError, match="Nobody"):
         fill("Student,ID,Section,ps1 (1)\nZed,3,A,\n")
