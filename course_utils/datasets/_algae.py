@@ -59,7 +59,9 @@ def _read_tables(path: Path) -> tuple[pd.DataFrame, ...]:
 
     known = rdata.conversion.DEFAULT_CLASS_MAP
     tables = rdata.read_rda(path, constructor_dict={**known, "tbl_df": known["data.frame"]})
-    return tuple(
-        tables[name].rename(columns=str).reset_index(drop=True)
-        for name in ("algae", "test.algae", "algae.sols")
-    )
+    return tuple(_tidy(tables[name]) for name in ("algae", "test.algae", "algae.sols"))
+
+
+def _tidy(table: pd.DataFrame) -> pd.DataFrame:
+    # R's NA is a signalling NaN, on which NumPy's arithmetic warns. This writes ordinary ones.
+    return table.mask(table.isna()).rename(columns=str).reset_index(drop=True)

@@ -1,5 +1,6 @@
 import os
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestRegressor
@@ -45,6 +46,14 @@ def test_editing_one_copy_leaves_the_next_alone():
     edited = fetch_algae().train
     edited.loc[:, "a4"] = 0.0
     assert fetch_algae().train["a4"].mean() == pytest.approx(1.99, abs=0.005)
+
+
+@needs_real_data
+@pytest.mark.parametrize("table", ["train", "test"])
+def test_arithmetic_on_gaps_is_quiet(table):
+    numbers = getattr(fetch_algae(), table).select_dtypes("number").to_numpy()
+    with np.errstate(invalid="raise"):
+        assert np.isnan(numbers - 1).any()
 
 
 def test_the_seed_decides_the_rivers():
