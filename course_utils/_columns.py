@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_array
 from course_utils._validation import Matrix, Table, Vector, as_2d_array, as_matrix, check_finite
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_NUMBERS_PER_STRAY_WORD = 10  # one "?" makes a whole column of a CSV file text
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,14 @@ def _describe(name: Hashable, cells: pd.Series) -> Column:
     if content != "string" and pd.to_numeric(cells, errors="coerce").notna().any():
         as_matrix(cells.to_frame(), allow_missing=True)  # names the stray text among the numbers
         return Column(name, "numeric", _NO_LEVELS)
-    return Column(name, "nominal", pd.Index(sorted(cells.dropna().unique(), key=str)))
+    levels = pd.Index(sorted(cells.dropna().unique(), key=str))
+    words = levels[pd.isna(pd.to_numeric(levels, errors="coerce"))]
+    if 0 < _NUMBERS_PER_STRAY_WORD * len(words) <= len(levels):
+        raise ValueError(
+            f"Column {name!r} holds numbers and also text such as {words[0]!r}. If that marks a "
+            "gap, read the file with na_values=; if the column is nominal, make it a category."
+        )
+    return Column(name, "nominal", levels)
 
 
 def encode_columns(frame: pd.DataFrame, columns: Sequence[Column], name: str = "X") -> Matrix:

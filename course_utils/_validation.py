@@ -53,7 +53,7 @@ def as_matrix(
 def as_2d_array(X: Table) -> NDArray[Any]:
     """Return `X` as a dense array of rows and columns, whatever its cells hold."""
     if isinstance(X, np.ma.MaskedArray):
-        X = X.astype(np.float64).filled(np.nan)
+        X = np.ma.filled(X.astype(np.float64), np.nan)
     if isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "US":
         X = np.array(X, dtype=object)  # or the numbers among the text would become text
     return check_array(X, dtype=None, ensure_all_finite=False)
@@ -63,6 +63,10 @@ def _has_categories(frame: pd.DataFrame) -> bool:
     return any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes.to_numpy())
 
 
+def _is_text(column: pd.Series) -> list[bool]:
+    return [isinstance(cell, str | bytes) for cell in column]
+
+
 def _numbers_of(frame: pd.DataFrame, name: str, advice: str) -> Matrix:
     values = np.empty(frame.shape)
     for position, (label, column) in enumerate(frame.items()):
@@ -70,14 +74,13 @@ def _numbers_of(frame: pd.DataFrame, name: str, advice: str) -> Matrix:
             raise ValueError(
                 f"Column {label!r} of {name} holds {column.dtype} values, not numbers. {advice}"
             )
-        try:
-            values[:, position] = column.to_numpy(dtype=np.float64, na_value=np.nan)
-        except ValueError:
-            text = column[pd.to_numeric(column, errors="coerce").isna() & column.notna()]
+        if column.dtype.kind not in "fiub" and len(text := column[_is_text(column)]):
+            unreadable = text[pd.to_numeric(text, errors="coerce").isna()]
+            example = (unreadable if len(unreadable) else text).iloc[0]
             raise ValueError(
-                f"Column {label!r} of {name} holds text such as {text.iloc[0]!r}, not numbers. "
-                + advice
-            ) from None
+                f"Column {label!r} of {name} holds text such as {example!r}, not numbers. {advice}"
+            )
+        values[:, position] = column.to_numpy(dtype=np.float64, na_value=np.nan)
     return values
 
 

@@ -39,7 +39,7 @@ def _coefficient(merges: Matrix) -> float:
     n, total = len(merges) + 1, 0.0
     for step in range(n - 1):
         total += merges[step, 2] * (int(merges[step, 0] < n) + int(merges[step, 1] < n))
-    return 1 - total / (n * merges[-1, 2]) if n > 1 and merges[-1, 2] > 0 else 0.0
+    return max(0.0, 1 - total / (n * merges[-1, 2])) if n > 1 and merges[-1, 2] > 0 else 0.0
 
 
 class _Hierarchy(DissimilarityClusterer):

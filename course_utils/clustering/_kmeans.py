@@ -167,7 +167,7 @@ class KMeans(Clusterer):
         )
         if (distinct := min(map(len, starts))) < k:
             raise ValueError(
-                f"n_clusters={k} is more than the number of distinct rows. "
+                f"{k} clusters are more than the number of distinct rows. "
                 f"Ask for at most {distinct}."
             )
         return starts

@@ -157,7 +157,7 @@ class MeanShift(Clusterer):
         if self.bandwidth is None:
             self.bandwidth_ = _scott_bandwidth(points, flat)
         else:
-            self.bandwidth_ = check_number("bandwidth", self.bandwidth, above=0)
+            self.bandwidth_ = check_number("bandwidth", self.bandwidth, above=1e-150)
         self._window = Window(points, self.bandwidth_, flat)
         ends, self.n_iter_ = self._climb(points)
         # Rounded so that the last bits of exp, which differ between machines, break no ties.

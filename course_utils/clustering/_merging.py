@@ -1,11 +1,17 @@
 """Building a hierarchy from the bottom up."""
 
+from typing import TypeAlias
+
 import numpy as np
+from numpy.typing import NDArray
 
 from course_utils._compile import kernel
-from course_utils._validation import Indices, Matrix, Vector
+from course_utils._validation import Matrix, Vector
 
 SINGLE, COMPLETE, AVERAGE = 0, 1, 2
+
+# Unsigned, so that indexing by them needs no test for negatives.
+Rows: TypeAlias = NDArray[np.uint32]
 
 
 @kernel
@@ -19,19 +25,19 @@ def linked(linkage: int, to_a: float, to_b: float, size_a: float, size_b: float)
 
 
 @kernel
-def _least_of(values: Vector, among: Indices) -> tuple[int, float]:
+def _least_of(values: Vector, among: Rows) -> tuple[int, float]:
     """Return the first of `among` to have the least value, and that value."""
     first, least = -1, np.inf
     for t in range(len(among)):
         if values[among[t]] < least:
-            first, least = np.int64(among[t]), values[among[t]]
-            if least == 0:  # also makes this a branch, which is faster here than a select
+            first, least = among[t], values[among[t]]
+            if least == 0:
                 break
     return first, least
 
 
 @kernel
-def _place_of(row: int, alive: Indices) -> int:
+def _place_of(row: int, alive: Rows) -> int:
     low, high = 0, len(alive) - 1
     while low < high:
         middle = (low + high) // 2
@@ -50,7 +56,7 @@ def merge_all(D: Matrix, linkage: int) -> Matrix:
     n = len(D)
     merges, size, gap = np.empty((n - 1, 4)), np.empty(n), np.empty(n)
     node, partner = np.empty(n, np.int64), np.empty(n, np.int64)
-    alive = np.empty(n, np.uint32)  # unsigned, so that indexing by it needs no test for negatives
+    alive: Rows = np.empty(n, np.uint32)
     for i in range(n):
         alive[i], node[i], size[i] = i, i, 1.0
     for i in range(n):

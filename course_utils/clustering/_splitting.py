@@ -104,36 +104,50 @@ def _divide(
 
 
 @kernel
-def split_all(D: Matrix) -> Matrix:
-    """Split the widest cluster, the leftmost on a tie, until every row is alone.
+def _banner(D: Matrix) -> tuple[Indices, Vector]:
+    """Split every cluster until each row is alone, which leaves the rows in a line.
 
-    The splits are returned in scipy's form, as the merges that would undo them.
+    Return that order, and for each gap in it the diameter of the cluster that was split there.
     """
     n = len(D)
-    merges, totals, gone = np.empty((n - 1, 4)), np.empty(n), np.empty(n, np.bool_)
-    # A cluster is a stretch of `order`. What is known of it is filed under its starting place:
-    # where it stops, its diameter, and the cell of `merges` that waits for its number.
-    order, stop, cell = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n, np.int64)
-    diameter = np.empty(n)
+    heights, totals, gone = np.empty(n - 1), np.empty(n), np.empty(n, np.bool_)
+    # A cluster is a stretch of `order`; its end and diameter are filed under its start.
+    order, end, diameter = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n)
     for i in range(n):
-        order[i], diameter[i] = i, -1.0
-    stop[0], cell[0], diameter[0] = n, -1, _survey(D, order, totals)
-    for step in range(n - 2, -1, -1):
-        start, height = 0, -1.0
-        for place in range(n):
-            if diameter[place] > height:
-                start, height = place, diameter[place]
-        end = stop[start]
-        if cell[start] >= 0:
-            merges[cell[start] // 2, cell[start] % 2] = n + step
-        merges[step, 2], merges[step, 3] = height, end - start
-        n_left, left_width, right_width = _divide(D, order[start:end], totals, gone, height)
-        middle = start + n_left
-        stop[start], stop[middle] = middle, end
-        diameter[start], diameter[middle] = left_width, right_width
-        for side in range(2):
-            place = middle if side else start
-            cell[place] = 2 * step + side
-            if stop[place] == place + 1:
-                merges[step, side], diameter[place] = order[place], -1.0
+        order[i] = i
+    end[0], diameter[0] = n, _survey(D, order, totals)
+    for start in range(n):
+        while end[start] > start + 1:
+            height, members = diameter[start], order[start : end[start]]
+            n_left, left_width, right_width = _divide(D, members, totals, gone, height)
+            middle = start + n_left
+            heights[middle - 1] = height
+            end[start], end[middle] = middle, end[start]
+            diameter[start], diameter[middle] = left_width, right_width
+    return order, heights
+
+
+@kernel
+def _close_gaps(order: Indices, heights: Vector, gaps: Indices) -> Matrix:
+    n = len(order)
+    # Both ends of a stretch know the other end, and the number of the stretch's cluster.
+    merges, other_end, node = np.empty((n - 1, 4)), np.empty(n, np.int64), np.empty(n, np.int64)
+    for place in range(n):
+        other_end[place], node[place] = place, order[place]
+    for step in range(n - 1):
+        gap = gaps[step]
+        first, last = other_end[gap], other_end[gap + 1]
+        merges[step, 0], merges[step, 1] = node[first], node[last]
+        merges[step, 2], merges[step, 3] = heights[gap], last - first + 1
+        other_end[first], other_end[last] = last, first
+        node[first] = node[last] = n + step
     return merges
+
+
+def split_all(D: Matrix) -> Matrix:
+    """Return DIANA's splits in scipy's form, as the merges that would undo them.
+
+    Among splits of equal height the leftmost counts as the first, as in R.
+    """
+    order, heights = _banner(D)
+    return _close_gaps(order, heights, np.argsort(-heights, kind="stable")[::-1].copy())

@@ -40,7 +40,7 @@ def as_distance_matrix(X: Table) -> Matrix:
     if _is_clean(D):
         return D
     noise = _ROUNDING * D.max()
-    if D[(i := D.diagonal().argmax()), i] > noise:
+    if D[(i := int(D.diagonal().argmax())), i] > noise:
         raise ValueError(
             f"The distance matrix puts row {i} at {D[i, i]:g} from itself, not 0. "
             "Pass dissimilarities, such as dist(X) or daisy(X), not similarities or cases."

@@ -130,6 +130,13 @@ def test_diana(case):
     assert_cuts(model, r)
 
 
+def test_diana_cuts_a_part_as_wide_as_the_whole_where_r_does():
+    # cutree(as.hclust(diana(x, metric = "manhattan")), 2:4) - 1
+    model = DIANA(metric="manhattan").fit([[3, 2], [2, 3], [1, 3], [1, 3], [1, 1], [1, 3]])
+    in_r = [[0, 1, 1, 1, 1, 1], [0, 1, 1, 1, 2, 1], [0, 1, 2, 2, 3, 2]]
+    assert [model.cut(k).tolist() for k in (2, 3, 4)] == in_r
+
+
 def test_dbscan_but_for_contested_border_points(case):
     results, X, metric = case
     for r in results["dbscan"]["cases"]:

@@ -84,6 +84,11 @@ def test_fanny_is_crisp_on_piles_of_copies(exponent):
     assert_allclose(model.membership_, np.tile(np.eye(2), (9, 1))[:-1], atol=1e-6)
 
 
+def test_fanny_memberships_sum_to_one_under_distances_that_break_the_triangle_inequality():
+    D = dist(blobs(0, 30)) ** 4
+    assert_allclose(cl.FANNY(3, 1.3, "precomputed").fit(D).membership_.sum(axis=1), 1)
+
+
 @pytest.mark.parametrize("method", ["single", "complete", "average"])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_linkage_equals_scipy_without_ties(method, seed):

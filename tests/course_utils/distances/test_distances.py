@@ -92,6 +92,8 @@ def test_weights_by_name_default_to_one():
         (lambda: daisy(pd.DataFrame({"a": [1.5, "?", 2]})), r"'a'.*'\?'"),
         (lambda: daisy(pd.DataFrame({"on": pd.to_datetime(["2020-01-01"])})), "'on'"),
         (lambda: daisy(pd.DataFrame({"a": [1, np.inf], "b": ["x", "y"]})), "'a'.*inf.*row 1"),
+        (lambda: dist(load_breast_cancer()[["Id"]]), "'Id'.*text"),
+        (lambda: daisy(pd.DataFrame({"a": [*map(str, range(20)), "?"]})), r"'a'.*'\?'.*na_values"),
         (lambda: dist([[1, 2]], "cosine"), "'manhattan'.*'cosine'"),
         (lambda: dist([[1, 2]], p=3), "metric='minkowski'"),
         (lambda: dist([[1, 2]], "minkowski", p=0), "p must be"),
