@@ -33,6 +33,7 @@ class Setup:
     judging_imports: tuple[str, ...] = ()
     """Those that the instructor's cells use, and so that students may not alter."""
     judging_attributes: tuple[str, ...] = ()
+    draws_figures: bool = True
     environment: dict[str, str] = field(default_factory=dict)
     is_sandboxed: bool = True
     is_for_many: bool = True

@@ -52,6 +52,7 @@ class Settings:
     assignment: str
     masters: Sequence[Master]
     is_sandboxed: bool
+    draws_figures: bool = True
 
     def __post_init__(self) -> None:
         config = self.course.config
@@ -97,6 +98,7 @@ class Settings:
             limits,
             environment=runners.kernel_environment("autograde") | own.environment,
             is_sandboxed=self.is_sandboxed,
+            draws_figures=self.draws_figures,
             readable=(*map(str, self.readable), *self._kernel_paths()),
             secret=tuple(map(str, self._secrets())),
         )

@@ -35,7 +35,7 @@ def release(
     with course.exclusive(assignment):
         notices = _gather_data(course.folder("source", assignment), masters)
         # The answers tried here are the instructor's own, so they may run without a sandbox.
-        settings = Settings(course, assignment, masters, is_sandboxed=not why_no_sandbox())
+        settings = Settings(course, assignment, masters, not why_no_sandbox(), draws_figures=False)
         files = settings.supplied | filled_in(masters, {})
         if faults := list(find_leaks(masters, files)) or failed_gates(settings, bank, progress):
             raise CourseError("\n  ".join([f"{assignment} was not released.", *faults]))

@@ -60,7 +60,9 @@ def check(path: Path) -> Checked:
 
 def _run(master: Master, files: Files) -> MarkedNotebook:
     environment = dict(os.environ) | runners.kernel_environment("validate")
-    setup = Setup(environment=environment, is_sandboxed=False, is_for_many=False)
+    setup = Setup(
+        environment=environment, is_sandboxed=False, is_for_many=False, draws_figures=False
+    )
     setup = with_imports(setup, [master], {n: b"" for n in files if n.endswith(".py")})
     language = str(master.metadata.get("kernelspec", {}).get("language", "python"))
     kernel = runners.choose_kernel(master, "python3" if language.lower() == "python" else "")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from autograder.execution.job import Setup
 from autograder.execution.judge import Judge
-from autograder.execution.linux import warm_up
+from autograder.execution.linux import figures, warm_up
 from autograder.execution.linux.keeper import Keeper
 from autograder.execution.linux.kernel import ForkedKernel
 from autograder.execution.linux.shell import NotebookShell
@@ -19,6 +19,7 @@ from autograder.execution.linux.shell import NotebookShell
 def warm_kernel(setup: Setup) -> ForkedKernel:
     shell = NotebookShell.start(setup.limits)
     fresh_namespace = dict(shell.user_ns)
+    figures.install(draws_figures=setup.draws_figures)
     warm_up.import_all(setup.imports)
     judge = Judge(shell, setup.judging_imports, setup.judging_attributes)
     kernel = ForkedKernel(shell, judge)

@@ -18,11 +18,13 @@ FIRST_USES = {
     "matplotlib.pyplot": (
         "import matplotlib.pyplot as plt\n"
         "figure, axes = plt.subplots(layout='constrained')\naxes.plot([0, 1], 'o-', label='a')\n"
-        "axes.scatter([0], [1])\naxes.set(title='Title', xlabel='$x$')\naxes.legend()\nplt.show()"
+        "axes.scatter([0], [1])\naxes.set(title='Title', xlabel='$x$')\naxes.legend()\nplt.show()\n"
+        "plt.plot([0, 1])\nplt.title('Title')\n%matplotlib inline"
     ),
     "sklearn": (
-        "import sklearn.utils.parallel as parallel\n"
-        "getattr(parallel, '_get_threadpool_controller', int)()"
+        "from sklearn import cluster, datasets, metrics\n"
+        "X = datasets.load_iris(as_frame=True).data\n"
+        "metrics.silhouette_score(X, cluster.KMeans(2).fit_predict(X))"
     ),
     "course_utils": "import course_utils\ncourse_utils.warm_up()",
 }
