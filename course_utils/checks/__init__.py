@@ -12,7 +12,7 @@ Examples
 centre: the visible checks pass.
 """
 
-from course_utils.checks._calls import call, draw, on, question, your_answers
+from course_utils.checks._calls import call, case, draw, on, question, your_answers
 from course_utils.checks._failure import CheckFailed, require
 from course_utils.checks._frames import same_frame
 from course_utils.checks._models import Spy, model_kind, rows_unused, target_unused, trained_on
@@ -26,6 +26,7 @@ __all__ = [
     "Spy",
     "average",
     "call",
+    "case",
     "close",
     "draw",
     "entries",

@@ -62,6 +62,18 @@ def on(name: str, *, hidden: bool = False) -> Callable[[Callable[[], object]], N
 
 
 @contextmanager
+def case(description: str) -> Iterator[None]:
+    """Add the kind of input, such as "an empty table", to the hint of any failure inside."""
+    try:
+        yield
+    except NotStarted:
+        raise
+    except CheckFailed as failure:
+        failure.hint += f" The case that fails: {description}."
+        raise
+
+
+@contextmanager
 def your_answers() -> Iterator[None]:
     """Hold an unmarked cell that puts answers to work: run too early, it says so in one line."""
     try:

@@ -1,5 +1,6 @@
 """The error that every check raises, and how it reads."""
 
+import inspect
 import reprlib
 from collections.abc import Mapping
 from typing import Any
@@ -53,6 +54,8 @@ def show(value: Any, depth: int = 2) -> str:
         value = value.item()
     if isinstance(value, float):
         return str(int(value)) if value.is_integer() and abs(value) < 1e15 else f"{value:.7g}"
+    if inspect.isroutine(value):
+        return value.__name__
     if isinstance(value, pd.DataFrame):
         return f"<DataFrame of {len(value)} rows, {value.shape[1]} columns>"
     if isinstance(value, np.ndarray | pd.Series | pd.Index):

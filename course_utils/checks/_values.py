@@ -133,7 +133,9 @@ def numbers(
 
 
 def indices(got: Any, n: int, *, what: str = "the rows") -> np.ndarray:
-    """The answer as an integer array of row numbers, each from 0 to ``n - 1``."""
+    """The answer, which may be a set, as an array of row numbers, each from 0 to ``n - 1``."""
+    if isinstance(got, set | frozenset):
+        got = list(got)
     rows = numbers(got, (None,), what=what)
     require(
         np.isin(rows, np.arange(n)).all() and not (len(rows) and np.asarray(got).dtype == bool),

@@ -71,6 +71,15 @@ def test_in_a_blank_notebook_no_cell_shows_a_traceback(name):
     assert not any("\n" in message for message in messages)
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_the_figures_accept_the_other_right_answers(run, name):
+    master = assignment(name)
+    answers = {question: master.right_answers(question)[-1] for question in master.questions}
+    tests = {f"test_{question}": "" for question in answers}
+    run(name, switch="USE_SIMULATED = True", **answers, **tests)
+    assert plt.get_fignums()
+
+
 def test_evaluation_shows_what_its_answers_say(run):
     seen = run("evaluation")
     bias, _, mse = np.transpose(list(seen["verdicts"].values()))

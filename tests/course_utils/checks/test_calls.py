@@ -48,6 +48,14 @@ def test_an_error_is_located_in_the_answer_but_kept_out_of_the_hint():
     assert "secret" not in error.hint
 
 
+def test_a_case_names_the_kind_of_input():
+    def run():
+        with checks.case("an empty list"):
+            checks.call(max, [])
+
+    assert failure(run).hint.endswith("The case that fails: an empty list.")
+
+
 def test_an_answer_cannot_write_its_own_hint():
     def answer(value):
         raise checks.CheckFailed(f"the input is {value}")

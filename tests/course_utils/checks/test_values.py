@@ -122,6 +122,7 @@ def test_an_object_that_equals_everything_passes_nothing(impostor):
 @pytest.mark.parametrize("got", [[0, 3], [-1], [0.5], [True, False], [[0]], [np.nan]])
 def test_indices_must_be_row_numbers(got):
     assert checks.indices([2.0, 0], 3).tolist() == [2, 0]
+    assert checks.indices({1}, 3).tolist() == [1]
     failure(checks.indices, got, 3)
 
 
