@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from course_utils._compile import kernel
+from course_utils.ensembles._inner import inner_kernel
 from course_utils.ensembles._nodes import LEFT, NEITHER, RIGHT, Levels, Nodes, as_int, step
 from course_utils.ensembles._sample import Order, Sample, Sides
 from course_utils.ensembles._surrogates import Sent, next_branch
 
 
-@kernel
+@inner_kernel
 def ask(
     sample: Sample, order: Order, start: int, stop: int, node: Any, levels: Levels, side: Sides
 ) -> Sent:
@@ -27,7 +27,7 @@ def ask(
     return left, right, cases
 
 
-@kernel
+@inner_kernel
 def settle(
     sample: Sample,
     order: Order,

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from course_utils._compile import kernel
 from course_utils._validation import Indices, Mask, Matrix, Vector
+from course_utils.ensembles._inner import inner_kernel
 
 LEAF = -1
 LEFT, RIGHT, NEITHER = 0, 1, 2
@@ -91,7 +92,7 @@ def join(trees: Sequence[Trees]) -> Trees:
     return Trees(nodes, levels, shares, np.concatenate([[0], *ends]))
 
 
-@kernel
+@inner_kernel
 def make_leaf(node: Any) -> None:
     """Reset `node` to an empty leaf."""
     node.feature = LEAF
@@ -99,7 +100,7 @@ def make_leaf(node: Any) -> None:
     node.threshold = node.value = node.gain = 0.0
 
 
-@kernel
+@inner_kernel
 def with_room(levels: Levels, size: int) -> Levels:
     """Return a longer copy of `levels`, with room for at least `size` rows."""
     longer = np.empty((2 * size, 2), np.int64)
@@ -108,7 +109,7 @@ def with_room(levels: Levels, size: int) -> Levels:
     return longer
 
 
-@kernel
+@inner_kernel
 def step(node: Any, levels: Levels, x: float) -> int:
     """Return the distance to the node that follows `node` when its feature has the value `x`."""
     side = np.int64(x >= node.threshold)
@@ -123,7 +124,7 @@ def step(node: Any, levels: Levels, x: float) -> int:
     return node.left + (-side & (node.right - node.left)) if answered else node.missing
 
 
-@kernel
+@inner_kernel
 def descend(
     nodes: Nodes,
     levels: Levels,

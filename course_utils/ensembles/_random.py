@@ -8,6 +8,7 @@ import numpy as np
 
 from course_utils._compile import kernel
 from course_utils._validation import Indices, Seed, as_generator
+from course_utils.ensembles._inner import inner_kernel
 
 _GOLDEN, _FIRST_MIX, _SECOND_MIX = (
     np.uint64(constant) for constant in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
@@ -19,7 +20,7 @@ def draw_seeds(random_state: Seed, *shape: int) -> Indices:
     return as_generator(random_state).integers(2**31, size=shape)
 
 
-@kernel
+@inner_kernel
 def draw_below(bound: int, seed: int, i: int) -> int:
     """Return draw `i` of `seed`, uniform on `range(bound)`, by SplitMix64."""
     bits = np.uint64((seed << 32) + i + 1) * _GOLDEN

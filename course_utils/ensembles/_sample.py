@@ -10,8 +10,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils._compile import kernel
 from course_utils._validation import Indices, Mask, Matrix, Vector
+from course_utils.ensembles._inner import inner_kernel
 from course_utils.ensembles._nodes import LEFT, RIGHT, as_int
 
 Order: TypeAlias = NDArray[np.uint32]  # (features, rows): row numbers by rising value, gaps last
@@ -56,7 +56,7 @@ def prepare(columns: Matrix, nominal: Mask, y: Vector, n_classes: int) -> Data:
     return Data(columns, order, nominal, y, n_classes)
 
 
-@kernel
+@inner_kernel
 def keep_sampled(order: Order, count: Indices, kept: Order) -> None:
     """Copy the rows that are in the sample to `kept`, which needs one spare place."""
     for f in range(len(order)):
@@ -67,7 +67,7 @@ def keep_sampled(order: Order, count: Indices, kept: Order) -> None:
             n_kept += count[row] > 0
 
 
-@kernel
+@inner_kernel
 def partition(
     source: Order, target: Order, n_lists: int, start: int, stop: int, middle: int, side: Sides
 ) -> None:
@@ -82,7 +82,7 @@ def partition(
             right += goes_right
 
 
-@kernel
+@inner_kernel
 def summarise(
     y: Vector, weight: Vector, order: Order, f: int, start: int, stop: int, mean: Vector
 ) -> tuple[float, float]:

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from course_utils._compile import kernel
 from course_utils._validation import Indices, Mask, Matrix, Vector
+from course_utils.ensembles._inner import inner_kernel
 from course_utils.ensembles._nodes import LEFT, RIGHT, Levels
 from course_utils.ensembles._sample import OWN_BRANCH, Order, Rules, Sample, summarise
 
@@ -20,14 +20,14 @@ CLEARLY = 1 + 1e-10
 _MOST_LEVELS_TO_ENUMERATE = 12
 
 
-@kernel
+@inner_kernel
 def halfway(low: float, high: float) -> float:
     """Return a threshold `t` with `low < t <= high`, even for neighbouring floats."""
     middle = low / 2 + high / 2
     return middle if middle > low else high
 
 
-@kernel
+@inner_kernel
 def best_threshold(
     sample: Sample,
     order: Order,
@@ -86,7 +86,7 @@ def best_threshold(
     return gain * total, halfway(columns[f, order[f, best]], columns[f, order[f, best + 1]])
 
 
-@kernel
+@inner_kernel
 def rank_levels(table: Matrix, k: int, ranking: Indices) -> None:
     """Order the categories by their mean in column `k` of `table`, by Shell's sort."""
     gap = len(ranking)
@@ -103,7 +103,7 @@ def rank_levels(table: Matrix, k: int, ranking: Indices) -> None:
             ranking[j] = level
 
 
-@kernel
+@inner_kernel
 def best_subset(
     sample: Sample,
     order: Order,
@@ -175,7 +175,7 @@ def best_subset(
     return gain, n_levels
 
 
-@kernel
+@inner_kernel
 def choose_question(
     sample: Sample,
     order: Order,

@@ -4,8 +4,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from course_utils._compile import kernel
 from course_utils._validation import Mask, Matrix
+from course_utils.ensembles._inner import inner_kernel
 from course_utils.ensembles._nodes import (
     LEFT,
     NEITHER,
@@ -26,7 +26,7 @@ _IS_LEFT, _IS_RIGHT = np.eye(3)[LEFT].copy(), np.eye(3)[RIGHT].copy()
 Sent: TypeAlias = tuple[float, float, int]  # by a split: weight left, weight right, cases in all
 
 
-@kernel
+@inner_kernel
 def imitate(
     sample: Sample,
     order: Order,
@@ -82,7 +82,7 @@ def imitate(
     return (0.0 if nominal and dissenters < 2 else agreement), swapped
 
 
-@kernel
+@inner_kernel
 def add_surrogates(
     sample: Sample,
     order: Order,
@@ -127,7 +127,7 @@ def add_surrogates(
     return MOST_SURROGATES
 
 
-@kernel
+@inner_kernel
 def next_branch(nodes: Nodes, levels: Levels, at: int, columns: Matrix, row: int) -> int:
     """Return the child that `row` reaches from `at` through any surrogates, or `at` if none."""
     here = at

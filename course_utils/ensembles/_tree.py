@@ -105,7 +105,9 @@ class Tree(Model):
             value = (
                 self.classes_[int(node["value"])] if self._classifies else f"{node['value']:.4g}"
             )
-            line = f"{'    ' * depth}{condition}: {node['count']} cases"
+            line = (
+                f"{'    ' * depth}{condition}: {node['count']} case{'s' * int(node['count'] > 1)}"
+            )
             if node["feature"] == LEAF:
                 lines.append(f"{line} -> {value}")
             elif depth == max_depth:
