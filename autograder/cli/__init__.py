@@ -14,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (student, authoring, demo, grading, lms, pages, demo, verify):
+for group in (student, authoring, grading, lms, pages, demo, verify):
     app.add_typer(group.app)
 
 

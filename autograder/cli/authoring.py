@@ -13,7 +13,9 @@ app = typer.Typer()
 
 
 @app.command(rich_help_panel="For instructors")
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or existing folder.")],
+) -> None:
     """Make an nbgrader course folder that holds the five assignments."""
     from autograder.release.new_course import create_course
 
