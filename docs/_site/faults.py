@@ -1,0 +1,46 @@
+"""What must be true of a built site before anyone sees it."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from urllib.parse import unquote, urlsplit
+
+from bs4 import BeautifulSoup
+
+from autograder.cells import Master
+from autograder.release.leaks import MARKER, find_leaks
+from autograder.storage import Files
+
+SHOWS_THE_MARKERS = ("docs/", "_sources/docs/", "index.", "_sources/index.")
+
+
+def find_faults(site: Files, masters: Sequence[Master]) -> Iterator[str]:
+    pages = {
+        name: BeautifulSoup(content, "html.parser")
+        for name, content in site.items()
+        if name.endswith(".html")
+    }
+    yield from _bad_links(site, pages)
+    # Highlighting breaks code up with tags, so it is a page's text that is scanned.
+    texts = site | {name: page.get_text().encode() for name, page in pages.items()}
+    for name in site:
+        if name.startswith(SHOWS_THE_MARKERS):
+            texts[name] = MARKER.sub("", texts[name].decode(errors="replace")).encode()
+    yield from find_leaks(masters, texts)
+
+
+def _bad_links(site: Files, pages: dict[str, BeautifulSoup]) -> Iterator[str]:
+    anchors = {name: {tag["id"] for tag in page.select("[id]")} for name, page in pages.items()}
+    for name, page in pages.items():
+        for tag in page.select("[href], [src]"):
+            address = str(tag.get("href", tag.get("src")))
+            scheme, host, path, _, fragment = urlsplit(address)
+            if scheme or host:
+                if tag.name != "a" and scheme != "data":
+                    yield f"{name} needs the network for {address}."
+                continue
+            target = posixpath.join(posixpath.dirname(name), unquote(path)) if path else name
+            target = posixpath.normpath(target)
+            if target not in site:
+                yield f"{name} links to {address}, which is not in the site."
+            elif fragment and target in anchors and unquote(fragment) not in anchors[target]:
+                yield f"{name} links to {address}, and that page has no such heading."

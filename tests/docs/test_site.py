@@ -1,0 +1,65 @@
+import nbformat
+import pytest
+
+from autograder.errors import CourseError
+from autograder.masters import load_masters
+from docs._site.build import render
+from docs._site.faults import find_faults
+from docs._site.pages import gather
+from tests.support.manual import ROOT
+from tests.support.small_course import SPREAD, SmallCourse
+
+HOME = "# Home\n\n## Limits\n\n```{toctree}\n:glob:\n*/*\n```\n"
+
+
+@pytest.fixture(scope="module")
+def masters(tmp_path_factory):
+    return load_masters(SmallCourse(tmp_path_factory.mktemp("course")).course, "hw")
+
+
+def test_a_page_keeps_its_maths_folds_and_links_with_no_network(tmp_path, masters, monkeypatch):
+    monkeypatch.setenv("REPOSITORY_URL", "https://example.org/tree")
+    text = (
+        "# Lesson\n\n$\\frac{a}{b} < 1$ [limits](../README.md#limits) [code](../autograder/cli)\n\n"
+        "<details><summary>Answer</summary>\n\n**Yes.**\n\n</details>"
+    )
+    lesson = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(text)])
+    sources = {"index.md": HOME, "notebooks/lesson.ipynb": nbformat.writes(lesson)}
+    site = render({name: text.encode() for name, text in sources.items()}, tmp_path)
+    page = "".join(site["notebooks/lesson.html"].decode().split())
+    assert (
+        "<mfrac>" in page and "<summary>Answer</summary><p><strong>Yes.</strong></p></det" in page
+    )
+    assert 'href="../index.html#limits"' in page
+    assert 'href="https://example.org/tree/autograder/cli"' in page
+    assert list(find_faults(site, masters)) == []
+
+
+def test_a_dead_link_or_an_undrawable_formula_stops_the_build(tmp_path, capsys):
+    with pytest.raises(CourseError):
+        render({"index.md": b"# Home\n\n[gone](gone.md) $\\nonsense{x}$"}, tmp_path)
+    warnings = capsys.readouterr().err
+    assert "gone.md" in warnings and "cannot be drawn" in warnings
+
+
+FAULTS = {
+    "not in the site": '<a href="../gone.html">',
+    "no such heading": '<a href="../index.html#gone">',
+    "needs the network": '<script src="https://example.org/maths.js"></script>',
+    "give away the solution to spread": SPREAD.replace("max", "<span>max</span>"),
+    "would go out with": "### BEGIN HIDDEN TESTS",
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_faulty_page_is_found(fault, masters):
+    site = {"index.html": b'<h1 id="top">', "notebooks/page.html": FAULTS[fault].encode()}
+    (found,) = find_faults(site, masters)
+    assert fault in found
+
+
+def test_the_navigation_lists_each_page_once():
+    sources = gather(ROOT)
+    lines = sources.pop("index.md").decode().partition("```{toctree}")[2].splitlines()
+    pages = [name.rpartition(".")[0] for name in sources if name.endswith(("md", "ipynb", "rst"))]
+    assert sorted(line for line in lines if line and line[0] not in ":`") == sorted(pages)
