@@ -1,6 +1,7 @@
 """From a sample of rows to a pruned tree."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -62,14 +63,25 @@ def features_to_try(max_features: float | str | None, n_features: int) -> int:
     return int(max_features)
 
 
-def _read_folds(cv: Any, n_rows: int) -> int | Indices:
-    if np.ndim(cv) == 0:
+def _read_folds(cv: Any, data: Data) -> int | Indices:
+    """Return a number of random folds, or each row's fold."""
+    if hasattr(cv, "get_n_splits"):
+        cv = cv.split(data.columns.T, data.y)
+    if isinstance(cv, str) or not isinstance(cv, Iterable):
         return check_integer("cv", cv, minimum=2)
-    folds = pd.factorize(np.asarray(cv))[0] if np.shape(cv) == (n_rows,) else None
-    if folds is None or folds.min() < 0 or folds.max() < 1:
+    given, n_rows = list(cv), len(data.y)
+    if given and isinstance(given[0], tuple | list):
+        held_out = [validation for _, validation in given]
+        rows = np.concatenate(held_out)
+        folds = np.repeat(np.arange(len(given)), list(map(len, held_out)))[np.argsort(rows)]
+        complete = np.array_equal(np.sort(rows), np.arange(n_rows))
+    else:
+        folds = pd.factorize(pd.Series(given))[0]
+        complete = len(folds) == n_rows and folds.min() >= 0
+    if not complete or folds.max() < 1:
         raise ValueError(
-            f"cv must be a number of folds, or name a fold for each of the {n_rows} rows "
-            "and use at least two."
+            f"cv must be a number of folds, or put each of the {n_rows} rows in exactly one of "
+            "two or more folds."
         )
     return folds
 
@@ -106,7 +118,7 @@ class Cart:
         )
         # A fold's tree meets only training rows, which can always answer if complete and numeric.
         fold_rules = rules if has_gaps or data.nominal.any() else rules._replace(gaps=NO_SURROGATES)
-        return cls(data, rules, fold_rules, se, _read_folds(tree.cv, len(data.y)))
+        return cls(data, rules, fold_rules, se, _read_folds(tree.cv, data))
 
     def fit(self, rows: Indices, weight: Vector, seed: int) -> tuple[Trees, CpTable | None]:
         """Grow a tree on `rows`, which may repeat, and prune it back."""

@@ -37,7 +37,7 @@ class Tree(Model):
         max_depth: int | None = 30,
         max_features: float | str | None = None,
         surrogates: str = "always",
-        cv: int | ArrayLike = 10,
+        cv: Any = 10,
         random_state: Seed = None,
     ) -> None:
         self.se = se
@@ -164,9 +164,9 @@ class TreeRegressor(RegressorMixin, Tree):
         How many features, drawn afresh at each node, compete for the split. None means all.
     surrogates : "always", "if_gaps" or "never"
         When to search for surrogates; "if_gaps" does so if the training table has gaps.
-    cv : int or array of shape (n_rows,)
-        The number of random folds, or each row's fold. In bagging, the second form keeps the
-        copies of a row in one fold.
+    cv : int, array of shape (n_rows,), or K-fold splits
+        The number of random folds, each row's fold, or splits as scikit-learn takes them. In
+        bagging, folds that you give keep the copies of a row together.
     random_state : int, Generator or None
         Seeds the folds and the features drawn.
 
