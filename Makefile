@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: setup lab demo test lint site exercises lock
+.PHONY: setup lab demo test lint site benchmark exercises lock
 
 setup: $(READY)
 
@@ -33,6 +33,9 @@ test: lint
 
 site: setup
 	$(BIN)/python -m docs._site.build
+
+benchmark: setup
+	$(BIN)/python -m benchmarks
 
 exercises: setup
 	$(BIN)/python -m autograder.release.exercises

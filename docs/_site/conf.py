@@ -26,6 +26,7 @@ autodoc_typehints = "none"
 autodoc_default_options = {"members": True, "inherited-members": True}
 napoleon_google_docstring = False
 napoleon_use_ivar = True
+strip_signature_backslash = True  # Without it, labels_ loses its underscore.
 toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"

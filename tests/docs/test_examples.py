@@ -46,10 +46,10 @@ def run(*arguments):
     return CliRunner().invoke(app, arguments)
 
 
-def follow(page, by_hand, assignment="ps1"):
+def follow(page, by_hand, renamed=None):
     """Type the page's lines. `by_hand` has what a person does at the lines that open a browser."""
     for typed in typed_lines(page):
-        program, *arguments = (word.replace(assignment, "ps1") for word in typed.words)
+        program, *arguments = ((renamed or {}).get(word, word) for word in typed.words)
         if program == "cd":
             os.chdir(*arguments)
         elif program == "mkdir":
@@ -77,7 +77,7 @@ def write_assignment(*, has_hidden_tests=True):
                 solution="answer**" in caption,
                 points=points and int(points[1]),
             )
-            cells.append(made)
+            cells.append(nbformat.from_dict({"id": f"cell-{number}", **made}))
     kernel = {"name": "python3", "language": "python", "display_name": "Python 3"}
     notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
     Path("source/ps1").mkdir(exist_ok=True)
@@ -145,12 +145,12 @@ def test_the_instructors_round_ends_in_a_filled_gradebook(in_course):
         write_assignment(has_hidden_tests=False)
 
     os.chdir("..")
-    follow("docs/instructors.md", {"mark": mark_then_drop_the_hidden_test}, "evaluation")
+    follow("docs/instructors.md", {"mark": mark_then_drop_the_hidden_test}, {"evaluation": "ps1"})
     assert uploaded() == ["3", "3", ""]
 
 
 def test_the_lms_and_feedback_pages_can_be_followed(in_course):
-    follow("docs/lms.md", {"mark": mark})
+    follow("docs/lms.md", {"mark": mark}, {"bbaker": "slee1", "7": "2"})  # Only Sam lacks a score.
     follow("docs/feedback.md", {"mark": mark})
     assert uploaded() == ["3", "1", ""]
     assert Path("feedback/bbaker/ps1/ps1.html").exists() and Path("reports/ps1.html").exists()
