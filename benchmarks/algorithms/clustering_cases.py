@@ -96,6 +96,7 @@ def _hierarchy(method: str) -> Case:
         iris,
         lambda t: cl.Agglomerative(3, method).fit(t).linkage_[-5:, 2],
         r=f'h <- hclust(dist(x), "{method}"); cutree(h, 3); tail(h$height, 5)',
+        r_scales=(1, 10),
         peers=tuple(peers),
     )
 

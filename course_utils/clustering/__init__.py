@@ -12,10 +12,12 @@ from course_utils.clustering._em import em
 from course_utils.clustering._fanny import FANNY, fanny, fanny_steps
 from course_utils.clustering._hierarchy import DIANA, Agglomerative
 from course_utils.clustering._kmeans import KMeans, lloyd, lloyd_steps
+from course_utils.clustering._line import spanning_line
 from course_utils.clustering._mean_shift import MeanShift, mean_shift
 from course_utils.clustering._medoids import CLARA, PAM, clara
 from course_utils.clustering._mixture import GaussianMixture, em_steps
 from course_utils.clustering._pam import pam, pam_steps
+from course_utils.distances._measures import measure_rows
 
 __all__ = [
     "CLARA",
@@ -46,3 +48,4 @@ def _warm_up() -> None:
     points = np.array([[0.0], [1.0], [2.0], [10.0], [11.0], [12.0]])
     for method in (KMeans, PAM, FANNY, Agglomerative, DIANA, DBSCAN, MeanShift, GaussianMixture):
         method().fit(points)
+    spanning_line(*measure_rows(points, "euclidean"))

@@ -14,11 +14,13 @@ from course_utils.clustering._base import (
     all_distances,
     check_cluster_count,
 )
+from course_utils.clustering._line import merges_along, spanning_line
 from course_utils.clustering._merging import AVERAGE, COMPLETE, SINGLE, merge_all
 from course_utils.clustering._splitting import split_all
-from course_utils.distances._measures import Measure, measure_rows
+from course_utils.distances._measures import Measure, Minkowski, measure_rows
 
 _LINKAGES = {"single": SINGLE, "complete": COMPLETE, "average": AVERAGE}
+_FEW_ROWS = 1000  # up to here the matrix is the faster way to single linkage
 
 
 @kernel
@@ -105,6 +107,17 @@ class Agglomerative(_Hierarchy):
 
     def _build(self, measure: Measure, rows: Matrix) -> Matrix:
         linkage = _LINKAGES[check_choice("linkage", self.linkage, _LINKAGES)]
+        if (
+            linkage == SINGLE
+            and len(rows) > _FEW_ROWS
+            and isinstance(measure, Minkowski)
+            and measure.certain
+        ):
+            order, gaps = spanning_line(measure, rows)
+            if np.diff(np.sort(gaps)).all():  # only the matrix can break ties as R does
+                merges = merges_along(order, gaps)
+                merges[:, :2].sort()
+                return merges
         D = measure.pairwise(rows, lower=False) if measure.certain else all_distances(measure, rows)
         return merge_all(D, linkage)
 

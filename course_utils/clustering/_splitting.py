@@ -4,6 +4,7 @@ import numpy as np
 
 from course_utils._compile import kernel
 from course_utils._validation import Indices, Mask, Matrix, Vector
+from course_utils.clustering._line import merges_along
 
 _NEAR_TIE = 1e-10
 
@@ -127,27 +128,6 @@ def _banner(D: Matrix) -> tuple[Indices, Vector]:
     return order, heights
 
 
-@kernel
-def _close_gaps(order: Indices, heights: Vector, gaps: Indices) -> Matrix:
-    n = len(order)
-    # Both ends of a stretch know the other end, and the number of the stretch's cluster.
-    merges, other_end, node = np.empty((n - 1, 4)), np.empty(n, np.int64), np.empty(n, np.int64)
-    for place in range(n):
-        other_end[place], node[place] = place, order[place]
-    for step in range(n - 1):
-        gap = gaps[step]
-        first, last = other_end[gap], other_end[gap + 1]
-        merges[step, 0], merges[step, 1] = node[first], node[last]
-        merges[step, 2], merges[step, 3] = heights[gap], last - first + 1
-        other_end[first], other_end[last] = last, first
-        node[first] = node[last] = n + step
-    return merges
-
-
 def split_all(D: Matrix) -> Matrix:
-    """Return DIANA's splits in scipy's form, as the merges that would undo them.
-
-    Among splits of equal height the leftmost counts as the first, as in R.
-    """
-    order, heights = _banner(D)
-    return _close_gaps(order, heights, np.argsort(-heights, kind="stable")[::-1].copy())
+    """Return DIANA's splits in scipy's form, as the merges that would undo them."""
+    return merges_along(*_banner(D))

@@ -37,7 +37,8 @@ class Measure(ABC):
         """Turn a table into the rows that the other methods take."""
 
     @abstractmethod
-    def _fill(self, rows: Matrix, columns: Matrix, skip: Indices, out: Matrix) -> None: ...
+    def fill(self, rows: Matrix, columns: Matrix, skip: Indices, out: Matrix) -> None:
+        """Set out[i, j] to the distance from rows[i] to columns[:, j], for j from skip[i] on."""
 
     def landmarks(self, rows: Matrix, chosen: Indices) -> Matrix:
         """Return some training rows in the form that `between` takes as `others`."""
@@ -46,7 +47,7 @@ class Measure(ABC):
     def between(self, rows: Matrix, others: Matrix) -> Matrix:
         """Return the distance from each of `rows` to each of `others`."""
         out = np.empty((len(rows), len(others)))
-        self._fill(rows, np.ascontiguousarray(others.T), np.zeros(len(rows), np.int64), out)
+        self.fill(rows, np.ascontiguousarray(others.T), np.zeros(len(rows), np.int64), out)
         return out
 
     def from_landmarks(self, landmarks: Matrix, rows: Matrix) -> Matrix:
@@ -73,7 +74,7 @@ class Measure(ABC):
         check_room_for_matrix(n)
         D, columns, skip = np.empty((n, n)), np.ascontiguousarray(rows.T), np.arange(1, n + 1)
         spread_ranges(
-            lambda a, b: self._fill(rows[a:b], columns, skip[a:b], D[a:b]), n, n * rows.size / 4, 8
+            lambda a, b: self.fill(rows[a:b], columns, skip[a:b], D[a:b]), n, n * rows.size / 4, 8
         )
         if lower:
             spread_ranges(lambda a, b: _kernels.mirror(D, a, b), n, n * n, 8)
@@ -116,7 +117,7 @@ class Minkowski(Measure):
     def encode(self, X: Table) -> Matrix:
         return as_matrix(X, allow_missing=True)
 
-    def _fill(self, rows: Matrix, columns: Matrix, skip: Indices, out: Matrix) -> None:
+    def fill(self, rows: Matrix, columns: Matrix, skip: Indices, out: Matrix) -> None:
         _kernels.fill_minkowski(rows, columns, skip, out, self.power, self.root)
 
 
@@ -138,7 +139,7 @@ class Gower(Measure):
     def encode(self, X: Table) -> Matrix:
         return (encode_columns(as_frame(X), self.columns) - self.low) / self.span
 
-    def _fill(self, rows: Matrix, columns: Matrix, skip: Indices, out: Matrix) -> None:
+    def fill(self, rows: Matrix, columns: Matrix, skip: Indices, out: Matrix) -> None:
         _kernels.fill_gower(rows, columns, skip, out, self.kinds, self.weights)
 
 
@@ -153,7 +154,7 @@ class Precomputed(Measure):
     def landmarks(self, rows: Matrix, chosen: Indices) -> Matrix:
         return chosen[:, None].astype(np.float64)
 
-    def _fill(self, rows: Matrix, columns: Matrix, skip: Indices, out: Matrix) -> None:
+    def fill(self, rows: Matrix, columns: Matrix, skip: Indices, out: Matrix) -> None:
         np.take(rows, columns[0].astype(np.int64), axis=1, out=out, mode="clip")
 
     def from_landmarks(self, landmarks: Matrix, rows: Matrix) -> Matrix:

@@ -96,6 +96,13 @@ def test_linkage_equals_scipy_without_ties(method, seed):
     assert_allclose(cl.Agglomerative(2, method).fit(X).linkage_, linkage(X, method))
 
 
+@pytest.mark.parametrize("decimals", [1, 15], ids=["ties", "no ties"])
+def test_single_linkage_of_many_rows_equals_that_of_their_matrix(decimals):
+    X = blobs(0, 1100).round(decimals)
+    from_matrix = cl.Agglomerative(2, "single", "precomputed").fit(dist(X))
+    assert_array_equal(cl.Agglomerative(2, "single").fit(X).linkage_, from_matrix.linkage_)
+
+
 @pytest.mark.parametrize("method", [cl.Agglomerative, cl.DIANA, cl.PAM])
 def test_identical_rows_still_give_exactly_k_clusters(method):
     for k in range(1, 7):
