@@ -3,6 +3,7 @@
 import inspect
 import reprlib
 from collections.abc import Mapping
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 
 _LONGEST_VALUE = 400
 _LABEL_WIDTH = 10
+_WIDTH = 84  # nbgrader's Validate cuts longer lines short.
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = _BRIEF.maxlong = 100
 
@@ -40,7 +42,9 @@ class CheckFailed(AssertionError):
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows these lines in place of a traceback; the cell still counts as failed."""
-        return str(self).splitlines()
+        indent = " " * (_LABEL_WIDTH + 2)
+        lines = str(self).splitlines()
+        return [part for line in lines for part in wrap(line, _WIDTH, subsequent_indent=indent)]
 
 
 def _labelled(label: str, text: str) -> str:

@@ -30,6 +30,13 @@ def test_a_failure_shows_the_call_both_values_and_the_mistake():
     assert error._render_traceback_() == str(error).splitlines()
 
 
+def test_a_long_hint_is_wrapped_and_loses_no_word():
+    error = failure(checks.require, False, "Look again. " * 20, got=1)
+    shown = error._render_traceback_()
+    assert max(map(len, shown)) <= 84
+    assert " ".join(shown).split() == str(error).split()
+
+
 def test_an_unstarted_answer_gets_one_line():
     def answer(values):
         raise NotImplementedError()

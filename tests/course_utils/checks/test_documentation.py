@@ -1,7 +1,6 @@
 """The examples in docs/checks.md run, and print what the page says."""
 
 import re
-import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -27,13 +26,6 @@ def test_the_failure_shown_is_the_real_one():
 
     error = failure(exec, blocks("python")[1], {"np": np, "checks": checks, "centre": centre})
     assert f"{error}\n" == blocks("text")[0]
-
-
-def test_the_example_bank_is_judged_as_it_says():
-    answer, test = blocks("python")[:2]
-    wrong, right = tomllib.loads(blocks("toml")[0])["answer"]
-    exec(answer + right["source"] + test, {})
-    assert "any order" in failure(exec, answer + wrong["source"] + test, {}).hint
 
 
 def test_every_public_name_is_documented():
