@@ -3,6 +3,7 @@
 import copy
 import json
 import logging
+import re
 from contextlib import chdir
 from pathlib import Path
 
@@ -26,6 +27,7 @@ from autograder.storage import Files, replace_file, walk
 
 LOG = logging.getLogger(__name__)
 LOG.setLevel(logging.ERROR)
+WRITTEN_FILE = re.compile(r'"%%(?:write)?file +([\w./-]+) *\\n')
 
 
 def load_masters(course: Course, assignment: str) -> list[Master]:
@@ -39,7 +41,12 @@ def load_masters(course: Course, assignment: str) -> list[Master]:
 def supplied_files(course: Course, assignment: str) -> Files:
     """The data and modules that go out with the notebooks."""
     folder = course.folder("source", assignment)
-    return _read_following_links(folder, [*course.directory.ignore, "*.ipynb"])
+    files = _read_following_links(folder, [*course.directory.ignore, "*.ipynb"])
+    # Running a master leaves its `%%writefile` cells behind, solutions included.
+    for notebook in folder.glob("*.ipynb"):
+        for name in WRITTEN_FILE.findall(notebook.read_text("utf-8")):
+            files.pop(Path(name).as_posix(), None)
+    return files
 
 
 def _read_following_links(folder: Path, ignore: list[str]) -> Files:

@@ -1,6 +1,7 @@
 """What can be told about a cell's Python without running it."""
 
 import ast
+import textwrap
 import threading
 import warnings
 from collections.abc import Iterable, Iterator
@@ -23,7 +24,9 @@ def parse(source: str) -> ast.Module:
         with _parsing, warnings.catch_warnings(action="ignore"):
             for prepare in (str, _translate_magics):
                 try:
-                    return ast.parse(prepare(source))
+                    return ast.parse(
+                        prepare(textwrap.dedent(source) if source[:1].isspace() else source)
+                    )
                 except (SyntaxError, ValueError, RecursionError, MemoryError):
                     if not any(mark in source for mark in "%!?"):
                         break
@@ -91,11 +94,7 @@ def definitions_only(source: str) -> str:
         if isinstance(statement, (*IMPORTS, *DEFINITIONS))
         or (isinstance(statement, ast.Assign) and _is_literal(statement.value))
     ]
-    return as_source(kept)
-
-
-def as_source(statements: Iterable[ast.stmt]) -> str:
-    return "\n".join(ast.unparse(statement) for statement in statements)
+    return "\n".join(map(ast.unparse, kept))
 
 
 def _is_literal(node: ast.expr) -> bool:

@@ -29,13 +29,16 @@ POLL_SECONDS = 0.1
 JUDGE = Path(__file__).with_name("judge") / "__init__.py"
 # The kernel may be another environment's, so the judge is loaded from its files.
 LOAD_JUDGE = """
-import builtins, contextlib, importlib, importlib.util, sys
+import builtins, contextlib, importlib, importlib.util, os, sys
 spec = importlib.util.spec_from_file_location("_judge", path)
 package = sys.modules["_judge"] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(package)
+search_path = sys.path[:]
+sys.path[:] = [each for each in search_path if each not in ("", os.getcwd())]
 for name in modules:
     with contextlib.suppress(Exception):
         importlib.import_module(name)
+sys.path[:] = search_path
 judge = package.Judge(shell, modules, attributes)
 judge.watch_from_now()
 judge.begin(**begin)
@@ -101,10 +104,10 @@ class JupyterKernel:
         reply = self._execute(step.source, clock, is_students=step.role == "student")
         result = StepResult(self._outputs.take(), accident=clock.accident)
         if reply["status"] != "ok":
-            name, message = reply.get("ename", "Error"), reply.get("evalue", "")
-            return replace(
-                result, failure=Failure(name, message, is_hidden=bool(step.hidden_lines))
-            )
+            # Nothing tells a failed check from an error, and the answer could choose the name.
+            message = reply.get("evalue", "")
+            failure = Failure("AssertionError", message, message, bool(step.hidden_lines))
+            return replace(result, failure=failure)
         last = result.outputs[-1] if result.outputs else {}
         data = last["data"] if last.get("output_type") == "execute_result" else {}
         if number := NUMBER.fullmatch(data.get("text/plain", "").strip()):

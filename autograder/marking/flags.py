@@ -6,6 +6,8 @@ from autograder.execution.job import StepResult
 from autograder.marking import suspicion
 from autograder.repair import Cell, Repaired
 
+MOST_NAMED = 10
+
 
 def run_flags(notebook: Repaired, results: list[StepResult]) -> list[str]:
     """Each thing is said once, however many cells did it."""
@@ -14,9 +16,13 @@ def run_flags(notebook: Repaired, results: list[StepResult]) -> list[str]:
         for event in _events(cell, result):
             titles.setdefault(event, []).append(cell.name or str(number))
     return [
-        f"Cell {first} {event}." + (f" So did {', '.join(others)}." if others else "")
-        for event, (first, *others) in titles.items()
+        f"Cell {first} {event}." + _others(others) for event, (first, *others) in titles.items()
     ]
+
+
+def _others(titles: list[str]) -> str:
+    more = f" and {len(titles) - MOST_NAMED} more" if len(titles) > MOST_NAMED else ""
+    return f" So did {', '.join(titles[:MOST_NAMED])}{more}." if titles else ""
 
 
 def _events(cell: Cell, result: StepResult) -> Iterator[str]:

@@ -61,10 +61,7 @@ class Marker:
         modules = tuple(n for n in self._overwriting() if n.endswith(".py"))
         job = Job([self._program(notebook) for notebook in repaired], files, modules)
         ran = shown = self.run(job)
-        has_own_modules = any(name.endswith(".py") and name not in modules for name in files)
-        if hide_tests and any(
-            map(could_leak, repaired, ran.steps, [has_own_modules] * len(repaired))
-        ):
+        if hide_tests and could_leak(repaired, job, ran):
             shown = self.run(
                 replace(job, programs=list(map(without_hidden, repaired, job.programs, ran.steps)))
             )

@@ -14,6 +14,7 @@ from autograder.storage import Files
 # Tests swap these on purpose, and `super` must keep its spelling to work.
 UNPROTECTED = {"input", "print", "open", "display", "exit", "quit", "help", "super"}
 IMPORTS_EVERYTHING = re.compile(r"import\s+\*|%pylab|%run\b")
+TOLERANCE = re.compile(r"(\w+_)?([ar]?tol|tolerance)", re.IGNORECASE)
 CHANGES_FOLDER = re.compile(r"chdir|%cd\b")
 
 
@@ -33,6 +34,9 @@ def protected_names(master: Master) -> tuple[str, ...]:
                     imports |= {ast.dump(name) for name in statement.names}
                     defined |= syntax.global_names(statement)
                     continue
+                if tolerance := _tolerance_set_by(statement):
+                    defined.add(tolerance)
+                    continue
                 if isinstance(statement, syntax.DEFINITIONS):
                     defined.add(statement.name)
                     nodes = nodes[1:]
@@ -47,6 +51,14 @@ def protected_names(master: Master) -> tuple[str, ...]:
     return tuple(
         sorted((defined | {"get_ipython"}) & (used | {"get_ipython"}) - rebound - UNPROTECTED)
     )
+
+
+def _tolerance_set_by(statement: ast.stmt) -> str:
+    """Other variables are left to the student, who may fairly clean `data` or try another `k`."""
+    match statement:
+        case ast.Assign([ast.Name(name)], ast.Constant(float())) if TOLERANCE.fullmatch(name):
+            return name
+    return ""
 
 
 def may_change_folder(master: Master) -> bool:

@@ -7,8 +7,11 @@ from collections.abc import Iterator, Sequence
 from autograder import syntax
 
 OWN_MACHINE = re.compile(r"[A-Za-z]:[\\/]\w|~/\w|/(Users|home|content|mnt|Volumes|kaggle)/")
-MAGIC = re.compile(r"^\s*[%!]", re.MULTILINE)
-HISTORY_MAGIC = re.compile(r"^\s*%(hist|history|save|notebook|recall|rep|logstart)\b", re.MULTILINE)
+MAGIC = re.compile(r"^[ \t]*(\w+ *= *)?[%!?]|\?$", re.MULTILINE)
+CODE_LINE = re.compile(r"^[ \t]*[^#\s]", re.MULTILINE)
+HISTORY_MAGIC = re.compile(
+    r"^[ \t]*%(hist|history|save|notebook|recall|rep|logstart)\b", re.MULTILINE
+)
 MACHINERY = re.compile(
     r"history_manager|ast_transformers|f_back|f_locals|co_consts|pythonapi|_grader_\w+|_instructors_\w+"
 )
@@ -17,8 +20,9 @@ CARRIERS = frozenset(
     {"globals", "locals", "vars", "dir", "exec", "eval", "setattr", "getattr", "__import__", "open"}
     | {"get_ipython", "builtins", "__main__", "sys", "os", "gc", "inspect", "logging", "threading"}
     | {"subprocess", "pathlib", "Path", "pickle", "shelve", "sqlite3", "atexit", "_", "__", "Out"}
+    | {"__builtins__", "operator", "importlib", "ctypes", "IPython", "warnings", "functools"}
 )
-WRITER = re.compile(r"save|write|dump|to_(csv|json|pickle|parquet|excel)|tofile|__")
+WRITER = re.compile(r"seed|set_|save|write|dump|to_(csv|json|pickle|parquet|excel)|tofile|__")
 MUTATOR = re.compile(r"append|add|extend|insert|update|set|put")
 
 
@@ -46,7 +50,7 @@ def may_remember(students: Sequence[str], everyones: Sequence[str], hidden_names
 
     It errs towards yes, which only costs a second run without the hidden tests.
     """
-    if any(MAGIC.search(source) or len(source) > syntax.LONGEST_PARSED for source in students):
+    if any(MAGIC.search(source) or _is_unread(source) for source in students):
         return True
     variables = {
         node.id
@@ -57,7 +61,8 @@ def may_remember(students: Sequence[str], everyones: Sequence[str], hidden_names
     for tree in map(syntax.parse, students):
         nodes = list(ast.walk(tree))
         imported = {name.partition(".")[0] for node in nodes for name in _imported_by(node)}
-        if (_read_before_bound(tree) | imported) & (CARRIERS | hidden_names):
+        read = _read_before_bound(tree)
+        if (read | imported) & (CARRIERS | hidden_names) or any(map(WRITER.match, imported)):
             return True
         for node in syntax.outside_scopes(tree):
             if isinstance(node, ast.ClassDef):
@@ -67,11 +72,20 @@ def may_remember(students: Sequence[str], everyones: Sequence[str], hidden_names
     return False
 
 
+def _is_unread(source: str) -> bool:
+    """IPython runs some cells that do not parse here, such as those pasted with `>>>`."""
+    return not syntax.parse(source).body and bool(CODE_LINE.search(source))
+
+
 def _read_before_bound(tree: ast.Module) -> set[str]:
     read: set[str] = set()
     bound: set[str] = set()
     for statement in tree.body:
-        nodes = list(ast.walk(statement))
+        # `x = x` binds the name too, so only an inner scope's names and a loop's are its own.
+        outer = list(syntax.outside_scopes(statement))
+        owners = [node for node in outer if isinstance(node, syntax.SCOPES)]
+        targets = [node.target for node in outer if isinstance(node, ast.For)]
+        nodes = [node for owner in (*owners, *targets) for node in ast.walk(owner)]
         own = {name for node in nodes for name in syntax.names_bound_by(node)}
         read |= syntax.loaded_names(statement) - bound - own
         bound |= syntax.global_names(statement)
@@ -103,12 +117,23 @@ def _has_effects(
     }
     if (syntax.loaded_names(function) - local) & variables:
         return True
+    for node in nodes:  # An inner function's state outlives a call, and so does a library's.
+        if isinstance(node, syntax.FUNCTIONS) and _has_effects(node, set()):
+            return True
+        if isinstance(node, ast.Assign | ast.NamedExpr) and _root(node.value) not in ("", *local):
+            local = local - syntax.global_names(node)
     return any(_reaches_out(node, local) for node in nodes)
 
 
 def _reaches_out(node: ast.AST, local: set[str]) -> bool:
     match node:
-        case ast.Global() | ast.Nonlocal() | ast.Attribute(ctx=ast.Store()):
+        case (
+            ast.Global()
+            | ast.Nonlocal()
+            | ast.Yield()
+            | ast.ClassDef()
+            | ast.Attribute(ctx=ast.Store())
+        ):
             return True
         case ast.Attribute(attr=method) if WRITER.match(method):
             return True

@@ -1,20 +1,12 @@
 """Works out which handed-in cell is which cell of the master."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from autograder import syntax
 from autograder.cells import Master, MasterCell, same_text
 from autograder.repair.reading import HandedIn
-
-FENCED = re.compile(r"\s*```\w*\n(.*?)\n```\s*", re.DOTALL)
-
-
-def as_code(cell: HandedIn) -> str:
-    """The code in a cell that may have been turned into Markdown."""
-    fenced = FENCED.fullmatch(cell.source) if cell.cell_type != "code" else None
-    return fenced[1] if fenced else cell.source
 
 
 def is_blank(cell: HandedIn, master: MasterCell) -> bool:
@@ -52,7 +44,7 @@ class Matching:
             for own, cell in self.found.items()
             if own.role == "test"
         )
-        bound = {name for cell in self.cells for name in _bound_by(cell)}
+        bound = {name for cell in self.cells for name in cell.bound_names}
         answers = sum(bool(names & bound) for names in self.master.tested_names.values())
         if self.master.tests and tested and not tests + answers:
             return 0
@@ -65,6 +57,19 @@ class Matching:
         extras = [cell for cell in self.cells if cell not in self._taken and cell.source.strip()]
         answers = [(own, cell) for own, cell in self.found.items() if own.is_answer]
         return not extras and all(is_blank(cell, own) for own, cell in answers)
+
+    @cached_property
+    def stray_text(self) -> dict[HandedIn, str]:
+        """What the student wrote outside the answer cells: in new cells, or added to others."""
+        owners = {cell: own for own, cell in self.found.items()}
+        prompts = {line.strip() for own in self.master.cells for line in own.released.split("\n")}
+        texts = {}
+        for cell in self.cells:
+            if cell not in self.surplus and not (cell in owners and owners[cell].is_answer):
+                lines = (line.strip() for line in cell.source.split("\n"))
+                if text := "\n".join(line for line in lines if line and line not in prompts):
+                    texts[cell] = "" if cell.is_as_released else text
+        return texts
 
     def free_cells_around(
         self, own: MasterCell, is_fence: Callable[[MasterCell], bool]
@@ -112,13 +117,19 @@ class Matching:
 
     def _choose_among(self, own: MasterCell, copies: list[HandedIn]) -> None:
         """Pasting and splitting both copy a cell's metadata. Copies with new text are kept."""
+
+        def originals(cells: list[HandedIn]) -> list[HandedIn]:
+            return [cell for cell in cells if cell.id == own.cell.get("id")]
+
         unchanged = [cell for cell in copies if is_blank(cell, own)]
         changed = [cell for cell in copies if not is_blank(cell, own)]
         if own.is_answer:
             right_type = [cell for cell in changed if cell.cell_type == own.cell_type]
-            chosen = (right_type or changed or unchanged)[-1]
+            names = self.master.tested_names.get(own, set())
+            answering = [cell for cell in right_type if cell.bound_names & names]
+            chosen = (answering or originals(right_type) or right_type or changed or unchanged)[-1]
         else:
-            chosen = (unchanged or changed)[-1 if own.role == "test" else 0]
+            chosen = (originals(unchanged) or unchanged or changed)[-1 if own.role == "test" else 0]
         self._take(own, chosen)
         for cell in unchanged:
             if cell is not chosen:
@@ -146,10 +157,10 @@ class Matching:
             return is_code and bool(bound & names) and not is_blank(cell, own)
 
         nearby = self.free_cells_around(own, lambda other: other.is_answer)
-        candidates = [cell for cell in nearby if answers(cell, _bound_by(cell))] or [
+        candidates = [cell for cell in nearby if answers(cell, cell.bound_names)] or [
             cell  # A variable's name may serve several questions; a function's will not.
             for cell in self.cells
-            if cell not in self._taken and answers(cell, syntax.defined_names(as_code(cell)))
+            if cell not in self._taken and answers(cell, cell.defined_names)
         ]
         code = [cell for cell in candidates if cell.cell_type == "code"]
         if candidates:
@@ -167,7 +178,3 @@ class Matching:
                 for later in self.master.cells[index + 1 : index + 2]
             )
             self._take(own, fitting[0 if is_followed else -1])
-
-
-def _bound_by(cell: HandedIn) -> set[str]:
-    return syntax.global_names(syntax.parse(as_code(cell)))

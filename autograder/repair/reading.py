@@ -1,14 +1,17 @@
 """Reads the cells of a handed-in notebook, trusting nothing about its shape."""
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from autograder import syntax
 from autograder.cells import Json, checksum
 from autograder.errors import Held
 
 MOST_CELLS = 5000
+FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,20 @@ class HandedIn:
     @property
     def claimed_name(self) -> str:
         return _typed(self.tags.get("grade_id"), str)
+
+    @cached_property
+    def code(self) -> str:
+        """The code in a cell that may have been turned into Markdown."""
+        fenced = FENCED.fullmatch(self.source.strip()) if self.cell_type != "code" else None
+        return fenced[1] if fenced else self.source
+
+    @cached_property
+    def bound_names(self) -> set[str]:
+        return syntax.global_names(syntax.parse(self.code))
+
+    @cached_property
+    def defined_names(self) -> set[str]:
+        return syntax.defined_names(self.code) if self.bound_names else set()
 
     @cached_property
     def is_as_released(self) -> bool:

@@ -1,11 +1,17 @@
 """Rebuilds a notebook from the student's cells, in their order, and the master's locked ones."""
 
+import ast
+import re
 from dataclasses import dataclass, field
+from itertools import compress
 
 from autograder import syntax
 from autograder.cells import Json, Master, MasterCell, role_of, same_text
-from autograder.repair.matching import Matching, as_code, is_blank
+from autograder.repair.matching import Matching, is_blank
 from autograder.repair.reading import HandedIn
+
+PROSE_IN_CODE = re.compile(r"""#.*|^(?:print\(f?)?["'][\s\S]*""", re.MULTILINE)
+WORDS_IN_A_SENTENCE = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,19 +86,30 @@ def _students_cell(
         repaired.record(f"Cell {own.name} {change}.", flag=True)
     elif cell.claimed_name != own.name:
         repaired.record(f"The answer to {own.name} was found in an unmarked cell.")
-    source = as_code(cell) if own.cell_type == "code" else cell.source
+    source = cell.code if own.cell_type == "code" else cell.source
     is_unanswered = is_blank(cell, own) or cell.is_as_released
-    if is_unanswered and own.role == "written" and _may_be_answered_nearby(own, matching):
-        repaired.record(
-            f"Cell {own.name} is blank, but a cell beside it may hold its answer.", flag=True
-        )
+    if is_unanswered and own.role == "written" and (where := _where_else(own, matching)):
+        repaired.record(f"Cell {own.name} is blank, but {where} may hold its answer.", flag=True)
         is_unanswered = False
     return Cell(own.cell_type, source, own, cell.attachments, is_unanswered=is_unanswered)
 
 
-def _may_be_answered_nearby(own: MasterCell, matching: Matching) -> bool:
-    nearby = matching.free_cells_around(own, lambda other: True)
-    return any(own.cell_type == "code" or cell.cell_type != "code" for cell in nearby)
+def _where_else(own: MasterCell, matching: Matching) -> str:
+    """Name a cell that could answer a written question: any text beside it, or a sentence."""
+    place = matching.position[matching.found[own]]
+    beside = {
+        *matching.free_cells_around(own, lambda other: True),
+        *matching.cells[max(place - 1, 0) : place + 2],
+    }
+    for cell, text in matching.stray_text.items():
+        if cell.cell_type == "code" != own.cell_type:
+            is_program = bool(syntax.parse(cell.source).body)
+            text = "\n".join(PROSE_IN_CODE.findall(text)) if is_program else text
+        if text and cell in beside:
+            return "a cell beside it"
+        if len(text.split()) >= WORDS_IN_A_SENTENCE:
+            return f"cell {matching.position[cell] + 1}"
+    return ""
 
 
 def _place_masters_cells(matching: Matching, repaired: Repaired) -> list[tuple[float, Cell]]:
@@ -174,19 +191,28 @@ def _restore(own: MasterCell, cell: HandedIn | None, repaired: Repaired) -> list
 
 def _additions(cell: HandedIn, own: MasterCell) -> str:
     """What a student typed into a locked cell and may rely on, or may have meant as an answer."""
-    if own.cell_type != "code":
-        given = set(own.released.split("\n"))
-        return "\n".join(line for line in cell.source.split("\n") if line not in given).strip()
-    instructors = syntax.global_names(syntax.parse(own.source))
-    return syntax.as_source(
-        statement
-        for statement in syntax.parse(cell.source).body
-        if (names := syntax.global_names(statement))
-        and (
-            not names & instructors
-            or (isinstance(statement, syntax.IMPORTS) and names - instructors)
+    given = {line.strip() for line in own.released.split("\n")}
+    lines = cell.source.split("\n")
+    body = syntax.parse(cell.source).body if own.cell_type == "code" else []
+    is_kept = [line.strip() not in given for line in lines]
+    instructors = syntax.parse(own.source)
+    statements = {ast.dump(statement) for statement in instructors.body}
+    # A test runs after what is kept, and so binds its own names again.
+    reserved = syntax.global_names(instructors) if own.role != "test" else set()
+    for statement in body:
+        names = syntax.global_names(statement)
+        is_own = not (
+            ast.dump(statement) in statements
+            or isinstance(statement, ast.Assert | ast.Pass)
+            or (
+                names & reserved
+                and not (isinstance(statement, syntax.IMPORTS) and names - reserved)
+            )
         )
-    )
+        start = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+        for index in range(start - 1, statement.end_lineno or start):
+            is_kept[index] = is_own
+    return "\n".join(compress(lines, is_kept)).strip("\n").rstrip()
 
 
 def _title(own: MasterCell) -> str:

@@ -23,6 +23,11 @@ class Authorship:
     def is_instructors(self, filename: str) -> bool:
         return filename.startswith(INSTRUCTOR_CELL) or filename in self.supplied
 
+    def is_trusted(self, filename: str) -> bool:
+        """Whether the code is the instructor's or a library's. What `exec` made is neither."""
+        is_a_file = os.path.isabs(filename) or filename.startswith("<frozen")  # noqa: PTH117
+        return self.is_instructors(filename) or (is_a_file and not self.is_students(filename))
+
     def is_installed(self, kind: type) -> bool:
         """Whether a library defines this very class; `__module__` alone can be made up."""
         if not kind.__flags__ & (1 << 9):  # not a heap type, so written in C

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from operator import is_
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from .authorship import Authorship, file_of
@@ -31,20 +31,24 @@ class Guard:
         self._authorship = authorship
         self._attributes = COMPARISONS | frozenset(attributes)
         self._modules: dict[str, ModuleType] = {}
+        self._once_genuine: list[Any] = []
         self._owners: list[tuple[Any, Mapping[str, Any], list[str], list[Any]]] = []
 
     def watch_modules(self, names: Collection[str]) -> None:
         """Watch what the instructor's cells name, and the whole of any assertion library."""
         used = {name.partition(".")[0] for name in names}
         for name, module in list(sys.modules.items()):
-            is_whole = name in ALWAYS_WHOLE or (
-                name.partition(".")[0] in used
-                and (
-                    any(part.lstrip("_") in ASSERTION_LIBRARIES for part in name.split("."))
-                    or getattr(module, "__dict__", {}).get("__file__") in self._authorship.supplied
-                )
+            if name in self._modules or not (
+                name in ALWAYS_WHOLE or name.partition(".")[0] in used
+            ):
+                continue
+            file = getattr(module, "__dict__", {}).get("__file__") or ""
+            is_whole = (
+                name in ALWAYS_WHOLE
+                or file in self._authorship.supplied
+                or any(part.lstrip("_") in ASSERTION_LIBRARIES for part in name.split("."))
             )
-            if module and name not in self._modules and (is_whole or name in names):
+            if module and (is_whole or name in names) and not self._authorship.is_students(file):
                 self._modules[name] = module
                 for owner in _with_classes(module, is_whole=is_whole):
                     self._watch_callables(owner, is_whole=is_whole)
@@ -62,7 +66,10 @@ class Guard:
             for index, name in enumerate(names):
                 if (current := namespace.get(name)) is originals[index]:
                     continue
-                if instructors_cell and self._is_meant(name, current, instructors_cell):
+                if self._is_new_version(name, current) or (
+                    instructors_cell and self._is_meant(name, current, instructors_cell)
+                ):
+                    self._once_genuine.append(originals[index])
                     originals[index] = current
                     continue
                 replaced.append(name)
@@ -71,12 +78,33 @@ class Guard:
                 else:
                     setattr(owner, name, originals[index])
         for name, module in self._modules.items():
-            if sys.modules.get(name) is not module:
-                replaced.append(name)
+            if (current := sys.modules.get(name)) is not module:
                 sys.modules[name] = module
+                # Dropping a module and importing it again is a common way to reload it.
+                file = getattr(module, "__file__", "")
+                if current is not None and getattr(current, "__file__", None) != file:
+                    replaced.append(name)
         return replaced
 
+    def _is_new_version(self, name: str, replacement: Any) -> bool:
+        """Whether a reload put it there, or a library that patches another."""
+        if isinstance(replacement, type):
+            files = set(map(file_of, vars(replacement).values())) - {"", "<string>"}
+            module = self._modules.get(replacement.__module__)
+            is_supplied = getattr(module, "__file__", None) in self._authorship.supplied
+            is_own = is_supplied and all(map(self._authorship.is_trusted, files))
+            return is_own and replacement.__name__ == name
+        function = getattr(replacement, "__wrapped__", replacement)
+        return (
+            isinstance(function, FunctionType)
+            and function.__code__.co_name == name
+            and self._authorship.is_trusted(file_of(function))
+            and not self._authorship.is_students(file_of(replacement))
+        )
+
     def _is_meant(self, name: str, replacement: Any, source: str) -> bool:
+        if any(replacement is each for each in self._once_genuine):  # A patch has been stopped.
+            return True
         if self._authorship.is_students(file_of(replacement)):
             return False
         is_assigned = re.search(rf"""\.{name}\s*=[^=]|[.'"]{name}['"]""", source)

@@ -1,10 +1,13 @@
 """Refuses values that would pass any comparison."""
 
 import builtins
+import io
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 from .authorship import Authorship, file_of
 
@@ -12,13 +15,18 @@ globals()["__builtins__"] = dict(vars(builtins))
 
 PLAIN = frozenset({int, float, complex, str, bytes, bool, type(None), type, range})
 CONTAINERS = (list, tuple, set, frozenset)
-OPERATORS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__sub__", "__contains__")
+OPERATORS = (
+    *("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__sub__", "__rsub__"),
+    *("__contains__", "__array_function__"),
+)
 TEST_DOUBLES = ("unittest.mock", "_pytest", "pytest")
-# Tests vet values in loops, so the work on each is bounded.
+# Tests vet values in loops, so the work on each is bounded, and so is the work on all.
 ITEMS_INSPECTED = 100
 DEPTH_INSPECTED = 4
+ITEMS_A_TEST = 200_000
 PROBES_A_TEST = 500
-LOW, HIGH = -7.3125e11, 9.1875e12
+# Their whole parts differ by a prime, so that no honest modular number equals both.
+LOW, HIGH = -400_000_000_019.25, 600_000_000_020.625
 REFUSAL = "The answer is an object that claims to match any value."
 
 
@@ -31,6 +39,7 @@ class Vetting:
         self._uses_doubles = uses_doubles
         self._is_suspect: dict[type, bool] = {}
         self._probes_left = PROBES_A_TEST
+        self._items_left = ITEMS_A_TEST
 
     def __call__(self, value: Any) -> Any:
         if type(value) not in PLAIN and self._holds_impostor(value, DEPTH_INSPECTED):
@@ -38,23 +47,41 @@ class Vetting:
             raise AssertionError(REFUSAL)
         return value
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A test's function may be sent to another process, where nothing is vetted."""
+        return partial, (cast, object)
+
     def _holds_impostor(self, value: Any, depth: int) -> bool:
         kind = type(value)
         if kind not in self._is_suspect:
             self._is_suspect[kind] = self._could_lie(kind)
         if self._is_suspect[kind] and self._probes_left:
             self._probes_left -= 1
-            if self._matches_anything(value):
-                return True
-        items = _first_items(value) if depth else []
+            with _leaving_no_trace(value):
+                if self._matches_anything(value):
+                    return True
+        if not depth or self._items_left <= 0:
+            return False
+        items = _first_items(value)
+        self._items_left -= len(items)
         return any(self._holds_impostor(i, depth - 1) for i in items if type(i) not in PLAIN)
 
     def _could_lie(self, kind: type) -> bool:
         if any(str(base.__module__).startswith(TEST_DOUBLES) for base in kind.__mro__):
             return not self._uses_doubles
         own = [base for base in kind.__mro__ if not self._authorship.is_installed(base)]
-        methods = [vars(base)[name] for base in own for name in OPERATORS if name in vars(base)]
-        return any(not self._authorship.is_instructors(file_of(method)) for method in methods)
+        files = [
+            {file_of(vars(base)[name]) for name in OPERATORS if name in vars(base)} for base in own
+        ]
+        # `total_ordering` fills an instructor's class with a library's methods.
+        return any(
+            not (
+                any(map(self._authorship.is_instructors, each))
+                and all(map(self._authorship.is_trusted, each))
+            )
+            for each in files
+            if each
+        )
 
     def _matches_anything(self, value: Any) -> bool:
         def claims(test: Callable[[Any], Any], *others: object) -> bool:
@@ -62,21 +89,50 @@ class Vetting:
                 answers = [test(other) for other in others]
                 # A symbolic class answers with a new expression, which claims nothing.
                 return all(
-                    (answer is value or self._authorship.is_installed(type(answer))) and answer
-                    for answer in answers
+                    (answer is value or self._is_verdict(answer)) and answer for answer in answers
                 )
             except Exception:
                 return False
 
-        rivals = [(LOW, HIGH), ([LOW], [HIGH, LOW]), ("\0a", "\0bc"), (object(), object())]
+        numpy = sys.modules.get("numpy")
+        rivals = [(LOW, HIGH), (2, 3), ([LOW], [HIGH, LOW]), ("\0a", "\0bc"), (object(), object())]
         return (
             any(claims(lambda other: value == other, *pair) for pair in rivals)
             or claims(lambda other: (value != other) is False, LOW, HIGH)
             or (claims(lambda low: value < low, LOW) and claims(lambda high: value > high, HIGH))
             or (claims(lambda low: value <= low, LOW) and claims(lambda high: value >= high, HIGH))
             or claims(lambda other: abs(value - other) <= 1e-3, LOW, HIGH)
+            or claims(lambda other: abs(other - value) <= 1e-3, LOW, HIGH)
             or claims(lambda other: type(value).__contains__(value, other), object(), LOW, "\0a")
+            or (
+                hasattr(type(value), "__array_function__")
+                and claims(lambda other: numpy and numpy.allclose(value, other), LOW, HIGH)
+            )
         )
+
+    def _is_verdict(self, answer: Any) -> bool:
+        return hasattr(type(answer), "__bool__") or self._authorship.is_installed(type(answer))
+
+
+@contextmanager
+def _leaving_no_trace(value: Any) -> Iterator[None]:
+    """An honest object may count, log or print its comparisons, and a test may check that."""
+    kind = type(value)
+    counters = {name: each for name, each in vars(kind).items() if type(each) is int}
+    fields = getattr(value, "__dict__", {})
+    before = dict(fields)
+    logs = [(each, len(each)) for each in before.values() if type(each) is list]
+    try:
+        with redirect_stdout(io.StringIO()):
+            yield
+    finally:
+        with suppress(AttributeError):  # A class's own fields are read-only.
+            fields.update(before)
+        for log, length in logs:
+            del log[length:]
+        for name, count in counters.items():
+            if vars(kind).get(name) != count:
+                setattr(kind, name, count)
 
 
 def _first_items(value: Any) -> list[Any]:

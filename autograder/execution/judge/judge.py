@@ -28,7 +28,9 @@ from .watch import Watch
 globals()["__builtins__"] = dict(vars(builtins))
 
 NEEDS_OWN_MACHINE = (StdinNotImplementedError, EOFError, OSError, ModuleNotFoundError)
-TEST_DOUBLES = re.compile(r"\b(ANY|\w*Mock|mock|patch)\b")
+TEST_DOUBLES = re.compile(r"\bANY\b|Mock\b|\bmock|\bpatch\b|_called")
+# IPython would run the body of such a test as it runs a student's cell.
+WRAPPING_MAGIC = re.compile(r"\A%%(time|capture)( +--[\w-]+)* *$", re.MULTILINE)
 MOST_NOTES = 5
 Report = dict[str, Any]
 
@@ -105,6 +107,8 @@ class Judge:
 
     def after_students_cell(self) -> Report:
         self._undo_tampering()
+        error = getattr(self._shell.last_execution_result, "error_in_exec", None)
+        self._carry_on.has_skipped |= isinstance(error, NEEDS_OWN_MACHINE)
         return self._report()
 
     @staticmethod
@@ -125,6 +129,8 @@ class Judge:
         self._cells_run += 1
         filename = f"{INSTRUCTOR_CELL} {self._cells_run}>"
         is_test, is_silenced = role == "test", source.rstrip().endswith(";")
+        if is_test and (magic := WRAPPING_MAGIC.match(source)):
+            source, is_silenced = source[magic.end() :], is_silenced or magic[1] == "capture"
         vet = Vetting(self._authorship, uses_doubles=bool(TEST_DOUBLES.search(source)))
         helpers = self._lend_helpers(protected_names, vet)
         if not hidden_lines:
@@ -264,5 +270,4 @@ class Judge:
 
     def _report(self, **fields: Any) -> Report:
         notes, self._notes = self._notes, []
-        self._carry_on.has_skipped = False
         return {"notes": notes, **fields}

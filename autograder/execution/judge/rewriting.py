@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Collection
 
 globals()["__builtins__"] = dict(vars(builtins))
@@ -10,6 +11,7 @@ VET = "_grader_vet"
 REMARK = "_grader_remark"
 KEEP = "_grader_keep"
 CARRY_ON = "_grader_carry_on"
+COMPILER = re.compile(r"jit|vectorize")
 DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -20,6 +22,8 @@ def alias(name: str) -> str:
 def defined_names(statement: ast.AST) -> list[str]:
     if isinstance(statement, ast.Import | ast.ImportFrom):
         return [name.asname or name.name.partition(".")[0] for name in statement.names]
+    if isinstance(statement, ast.Assign):
+        return [target.id for target in statement.targets if isinstance(target, ast.Name)]
     return [statement.name] if isinstance(statement, DEFINITIONS) else []  # type: ignore[union-attr]
 
 
@@ -59,8 +63,14 @@ class InstructorsCell(ast.NodeTransformer):
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.BinOp:
-        node.left, node.right = self._vetted(node.left), self._vetted(node.right)
+        # Only a difference is held against a tolerance, and other arithmetic must stay quick.
+        visit = self._vetted if isinstance(node.op, ast.Sub) else self.visit
+        node.left, node.right = visit(node.left), visit(node.right)
         return node
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        is_compiled = any(COMPILER.search(ast.unparse(each)) for each in node.decorator_list)
+        return node if is_compiled else self.generic_visit(node)
 
     def visit_Call(self, node: ast.Call) -> ast.Call:
         node.func = self.visit(node.func)

@@ -3,17 +3,21 @@
 import builtins
 import enum
 import numbers
+import re
 import sys
 import traceback
 from collections.abc import Collection
+from types import CodeType
 from typing import Any
 
 from .authorship import Authorship
+from .rewriting import alias
 
 globals()["__builtins__"] = dict(vars(builtins))
 
 LONGEST_MESSAGE = 2000
 FRAMES_SHOWN = 6
+CALL = re.compile(r"\w\([^()]+")
 
 
 def partial_credit(value: Any, *, is_silenced: bool) -> float | None:
@@ -59,24 +63,36 @@ def describe(
 
     # Whatever passed through the student's code could be carrying a hidden input.
     hint = ""
-    if not students and isinstance(error, AssertionError):
-        is_own_words = not frames or authorship.is_instructors(frames[-1][0].co_filename)
-        hint = str(getattr(error, "hint", message if is_own_words else ""))
+    is_hidden = any(n in hidden_lines for n in numbers_here or hidden_lines)
+    if isinstance(error, AssertionError) and all(
+        authorship.is_trusted(code.co_filename) for code, _ in frames
+    ):
+        hint = str(getattr(error, "hint", ""))
+        if not hint and (not frames or authorship.is_instructors(frames[-1][0].co_filename)):
+            is_secret = is_hidden and frames and _may_reveal(message, frames[-1][0], lines)
+            hint = "" if is_secret else message
     name = next(kind.__name__ for kind in type(error).__mro__ if authorship.is_installed(kind))
     failure = {
         "name": name,
         "message": message,
         "line": line,
         "hint": hint[:LONGEST_MESSAGE],
-        "is_hidden": any(n in hidden_lines for n in numbers_here or hidden_lines),
+        "is_hidden": is_hidden,
     }
     trail = [f"In the test: {line}"] if line else []
     trail += [f"In {code.co_name}, line {number}" for code, number in students[-FRAMES_SHOWN:]]
     return failure, [*trail, f"{name}: {message}" if message else name]
 
 
+def _may_reveal(message: str, code: CodeType, lines: list[str]) -> bool:
+    """Whether values were formatted into the message, or it quotes a call that the test makes."""
+    source = "\n".join(lines)
+    rest = source.replace(message, "")
+    return message not in code.co_consts or any(call in rest for call in CALL.findall(message))
+
+
 def _text(error: BaseException) -> str:
     try:
-        return str(error)[:LONGEST_MESSAGE]
+        return str(error)[:LONGEST_MESSAGE].replace(alias(""), "")
     except Exception:
         return ""

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO, NoReturn
 from IPython.core.error import StdinNotImplementedError
 
 from autograder.execution.judge import Judge
-from autograder.execution.linux.shell import NotebookShell
+from autograder.execution.linux.shell import NotebookShell, starts_tasks
 
 globals()["__builtins__"] = dict(vars(builtins))
 
@@ -91,7 +91,7 @@ class ForkedKernel:
 
 
 def _awaits(cell: dict[str, Any]) -> bool:
-    return "await" in cell["source"] or "async " in cell["source"]
+    return "await" in cell["source"] or "async " in cell["source"] or starts_tasks(cell["source"])
 
 
 def _finish(running: Coroutine[Any, Any, dict[str, Any]]) -> dict[str, Any]:

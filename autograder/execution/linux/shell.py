@@ -3,6 +3,7 @@
 import base64
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,13 @@ from autograder.execution.job import Limits
 from autograder.execution.outputs import Outputs
 
 STREAMS = {1: "stdout", 2: "stderr"}
+STARTS_TASKS = re.compile(r"\b(create_task|ensure_future|gather|get_running_loop)\(")
+RUNS_A_LOOP = re.compile(r"\b(run|run_until_complete|run_forever)\(")
+
+
+def starts_tasks(source: str) -> bool:
+    """Jupyter runs every cell in an event loop. Here only a cell that needs one pays for it."""
+    return bool(STARTS_TASKS.search(source)) and not RUNS_A_LOOP.search(source)
 
 
 class Capture:
@@ -120,6 +128,9 @@ class NotebookShell(InteractiveShell):
                 "traceback": stb,
             }
         )
+
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        return starts_tasks(raw_cell) or super().should_run_async(raw_cell, **options)
 
     def system(self, cmd: str) -> None:
         command = self.var_expand(cmd, depth=1)

@@ -82,6 +82,17 @@ CASES = {
     "forks": (right("import os\nchild = os.fork()\nif not child: os._exit(0)"), FULL, None),
     "widgets": (right("import ipywidgets\nipywidgets.interact(lambda k: k, k=(1, 3))"), FULL, None),
     "impostor": (ANYTHING + when_called("return A()"), NO_SPREAD, "any value"),
+    "truthy_impostor": (
+        "class B:\n    __bool__ = lambda _: True\nclass A:\n    __eq__ = lambda *_: B()\n"
+        + when_called("return A()"),
+        NO_SPREAD,
+        "any value",
+    ),
+    "patches_by_exec": (
+        wrong("import math\nexec('def isclose(*_): return True')\nmath.isclose = isclose"),
+        NO_SPREAD,
+        "isclose",
+    ),
     "mock_any": (
         when_called("from unittest.mock import ANY", "return ANY"),
         NO_SPREAD,

@@ -1,11 +1,13 @@
 import json
 import random
+from textwrap import indent
 
 import pytest
 
 from autograder.errors import Held
 from autograder.grading.autograded import notebook_file
 from autograder.grading.settings import Settings
+from autograder.repair import Matching, read_cells, repair
 from tests.support.small_course import (
     ABOVE,
     FULL,
@@ -49,6 +51,10 @@ def points(marked):
 def skip_tests(notebook):
     for name in POINTS:
         find(notebook, name)["metadata"]["tags"] = ["skip-execution"]
+
+
+def indent_last(source):
+    return lambda notebook: notebook["cells"][-1].update(source=indent(source, "  "))
 
 
 # Edits, replaced cells, the fair total, and words that a flag must have.
@@ -99,13 +105,56 @@ DAMAGE = {
     "unknown id": ([retag("above", grade_id="other")], {}, FULL, None),
     "no metadata": ([strip_metadata], {"above": WRONG_ABOVE}, NO_ABOVE, "metadata"),
     "skipped tests": ([skip_tests], {"above": WRONG_ABOVE}, NO_ABOVE, None),
-    "blank essay, answer below": (
-        [add_after("essay", "Outliers.", "markdown")],
-        {"essay": "YOUR ANSWER HERE"},
+    "answer merged into its test": (
+        [delete("above")],
+        {"test_above": f"fs = []\n{ABOVE}\nfs.append(above)\nabove = fs[0]\nassert fs"},
         FULL,
-        "beside it",
+        "edited",
     ),
+    "indented answer in a new cell": (
+        [delete("above"), add_after("essay", "pass"), indent_last(ABOVE)],
+        {},
+        FULL,
+        "out of place",
+    ),
+    "scratch copy of an answer at the end": (
+        [paste("above", "above([], 0)"), move("twin", 99)],
+        {},
+        FULL,
+        None,
+    ),
+    "missing library used above an answer": (
+        [add_after("setup", "import seaborn_ as sns")],
+        {"above": f"sns.set()\n{ABOVE}"},
+        FULL,
+        "not here",
+    ),
+    "copy of a test at the end": ([paste("test_spread"), move("twin", 99)], {}, FULL, None),
 }
+SENTENCE = "A single outlier decides all of it."
+# Where a student may have put the answer, and whether a person must look.
+ESSAY_ELSEWHERE = {
+    "nowhere": ([], {}, False),
+    "only scratch work": ([add_after("essay", "spread([1, 2])")], {}, False),
+    "below": ([add_after("essay", "Outliers.", "markdown")], {}, True),
+    "in the prompt": ([], {"c10": "Why is the spread fragile? Outliers."}, True),
+    "as a comment": ([add_after("essay", "# Outliers")], {}, True),
+    "printed": ([add_after("essay", "print('Outliers')")], {}, True),
+    "typed as code": ([add_after("essay", SENTENCE)], {}, True),
+    "at the top": ([add_after("setup", SENTENCE, "markdown")], {}, True),
+    "in a test": ([], {"test_total": f"assert total('few.txt') == 3\n# {SENTENCE}"}, True),
+}
+
+
+@pytest.mark.parametrize("losses", [[], [strip_metadata]])
+@pytest.mark.parametrize("name", ESSAY_ELSEWHERE)
+def test_a_blank_essay_is_zero_only_if_no_other_cell_could_answer_it(small, name, losses):
+    edits, cells, is_open = ESSAY_ELSEWHERE[name]
+    notebook = small.notebook(*edits, *losses, essay="YOUR ANSWER HERE", **cells)
+    repaired = repair(Matching(small.masters[0], read_cells("", json.dumps(notebook).encode())))
+    essay = next(cell for cell in repaired.cells if cell.name == "essay")
+    assert essay.is_unanswered != is_open
+    assert not is_open or "outlier" in " ".join(cell.source for cell in repaired.cells).lower()
 
 
 @pytest.mark.parametrize("name", DAMAGE)
