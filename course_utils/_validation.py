@@ -60,7 +60,7 @@ def as_2d_array(X: Table) -> NDArray[Any]:
 
 
 def _has_categories(frame: pd.DataFrame) -> bool:
-    return any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes.to_numpy())
+    return pd.CategoricalDtype in map(type, frame.dtypes.tolist())
 
 
 def _is_text(column: pd.Series) -> list[bool]:
