@@ -1,0 +1,1 @@
+"""Times whole `course` commands beside the tools that they replace."""
