@@ -2,6 +2,7 @@
 
 import math
 import queue
+import shutil
 import sys
 import tempfile
 import time
@@ -13,9 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from autograder import syntax
-from autograder.errors import Held
+from autograder.errors import CourseError, Held
 from autograder.execution.job import MEGABYTE, Job, JobResult, Program, Setup, Step, StepResult
 from autograder.execution.kernels import Kernel, KernelLost
+from autograder.execution.temporary import moved_if_refused
 from autograder.execution.usage import out_of_memory
 from autograder.execution.workspace import remove
 from autograder.storage import Files, overlay
@@ -117,8 +119,11 @@ class Executor:
                     index = len(results)
                     accidents.setdefault(index, StepResult(accident=str(lost)))
                     steps[index] = _salvage(steps[index])
-                else:
-                    return [accidents.get(index, result) for index, result in enumerate(results)]
+                    continue
+            own_tmp = host.workspace.environment()["TMPDIR"]
+            if (moved := moved_if_refused(steps, results, self._setup, own_tmp)) == steps:
+                return [accidents.get(index, result) for index, result in enumerate(results)]
+            steps = moved
 
     def _run_step(self, kernel: Kernel, step: Step, deadline: float) -> StepResult:
         if not step.source.strip():
@@ -132,6 +137,11 @@ class Executor:
             raise Held(
                 f"The notebook ran past its {limits.notebook_seconds:g} s before all its cells had "
                 "run. Raise c.Grader.notebook_timeout, or give a score."
+            )
+        if result.failure and shutil.disk_usage(self._folder).free < MEGABYTE:
+            raise CourseError(
+                f"{self._folder.parent} is full, and answers would fail for that alone. Make room, "
+                "or set TMPDIR, and run the command again."
             )
         if result.failure and result.failure.name == "MemoryError":
             # What it took is still held, and would starve the cells that follow.

@@ -33,6 +33,8 @@ class Setup:
     judging_imports: tuple[str, ...] = ()
     """Those that the instructor's cells use, and so that students may not alter."""
     judging_attributes: tuple[str, ...] = ()
+    answered_attributes: tuple[str, ...] = ()
+    """What the answers are meant to attach to the instructor's own modules and their classes."""
     draws_figures: bool = True
     environment: dict[str, str] = field(default_factory=dict)
     is_sandboxed: bool = True

@@ -39,7 +39,7 @@ for name in modules:
     with contextlib.suppress(Exception):
         importlib.import_module(name)
 sys.path[:] = search_path
-judge = package.Judge(shell, modules, attributes)
+judge = package.Judge(shell, modules, attributes, answered)
 judge.watch_from_now()
 judge.begin(**begin)
 setattr(builtins, handle, judge)
@@ -121,6 +121,7 @@ class JupyterKernel:
             "path": str(JUDGE),
             "modules": setup.judging_imports,
             "attributes": setup.judging_attributes,
+            "answered": setup.answered_attributes,
             "begin": begin,
             "handle": handle,
         }

@@ -86,8 +86,10 @@ class Marker:
             for name in handed_in
             if (module := name.removesuffix("/__init__.py").removesuffix(".py")) != name
             and module.isidentifier()
-            and module in self.imports
-            and find_spec(module)
+            and (
+                (module in self.imports and find_spec(module))
+                or (f"{module}.py" in self.supplied and name not in self.supplied)
+            )
         }
         own = {name: content for name, content in handed_in.items() if name not in shadows}
         flags = [

@@ -84,8 +84,17 @@ def with_imports(setup: Setup, masters: Sequence[Master], supplied: Files) -> Se
     }
     judging_imports = syntax.imported_names(judging)
     attributes |= {name.rpartition(".")[2] for name in judging_imports}
+    answered = {
+        node.attr if isinstance(node, ast.Attribute) else node.name
+        for cell in cells
+        if cell.is_answer
+        for node in syntax.outside_scopes(syntax.parse(cell.solution or cell.source))
+        if isinstance(node, syntax.DEFINITIONS)
+        or (isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store))
+    }
     return replace(
         setup,
+        answered_attributes=tuple(sorted(answered)),
         imports=tuple(sorted(imports)),
         judging_imports=tuple(sorted(judging_imports)),
         judging_attributes=tuple(sorted(attributes)),

@@ -1,5 +1,6 @@
 """Works out which handed-in cell is which cell of the master."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -7,6 +8,8 @@ from functools import cached_property
 from autograder import syntax
 from autograder.cells import Master, MasterCell, same_text
 from autograder.repair.reading import HandedIn
+
+PROSE_IN_CODE = re.compile(r"""#.*|^(?:print\(f?|\w+ = )?["'][\s\S]*""", re.MULTILINE)
 
 
 def is_blank(cell: HandedIn, master: MasterCell) -> bool:
@@ -67,8 +70,19 @@ class Matching:
         for cell in self.cells:
             if cell not in self.surplus and not (cell in owners and owners[cell].is_answer):
                 lines = (line.strip() for line in cell.source.split("\n"))
-                if text := "\n".join(line for line in lines if line and line not in prompts):
-                    texts[cell] = "" if cell.is_as_released else text
+                text = "\n".join(line for line in lines if line and line not in prompts)
+                if text and not cell.is_as_released:
+                    texts[cell] = text
+        return texts
+
+    @cached_property
+    def stray_prose(self) -> dict[HandedIn, str]:
+        """The same, but of a program only its comments and strings."""
+        texts = {}
+        for cell, text in self.stray_text.items():
+            is_program = cell.cell_type == "code" and syntax.parse(cell.source).body
+            if prose := "\n".join(PROSE_IN_CODE.findall(text)) if is_program else text:
+                texts[cell] = prose
         return texts
 
     def free_cells_around(

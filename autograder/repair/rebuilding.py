@@ -1,7 +1,6 @@
 """Rebuilds a notebook from the student's cells, in their order, and the master's locked ones."""
 
 import ast
-import re
 from dataclasses import dataclass, field
 from itertools import compress
 
@@ -10,7 +9,6 @@ from autograder.cells import Json, Master, MasterCell, role_of, same_text
 from autograder.repair.matching import Matching, is_blank
 from autograder.repair.reading import HandedIn
 
-PROSE_IN_CODE = re.compile(r"""#.*|^(?:print\(f?)?["'][\s\S]*""", re.MULTILINE)
 WORDS_IN_A_SENTENCE = 5
 
 
@@ -101,15 +99,11 @@ def _where_else(own: MasterCell, matching: Matching) -> str:
         *matching.free_cells_around(own, lambda other: True),
         *matching.cells[max(place - 1, 0) : place + 2],
     }
-    for cell, text in matching.stray_text.items():
-        if cell.cell_type == "code" != own.cell_type:
-            is_program = bool(syntax.parse(cell.source).body)
-            text = "\n".join(PROSE_IN_CODE.findall(text)) if is_program else text
-        if text and cell in beside:
-            return "a cell beside it"
-        if len(text.split()) >= WORDS_IN_A_SENTENCE:
-            return f"cell {matching.position[cell] + 1}"
-    return ""
+    texts = matching.stray_text if own.cell_type == "code" else matching.stray_prose
+    if any(cell in texts for cell in beside):
+        return "a cell beside it"
+    sentences = (cell for cell, text in texts.items() if len(text.split()) >= WORDS_IN_A_SENTENCE)
+    return next((f"cell {matching.position[cell] + 1}" for cell in sentences), "")
 
 
 def _place_masters_cells(matching: Matching, repaired: Repaired) -> list[tuple[float, Cell]]:

@@ -16,12 +16,16 @@ class Authorship:
     supplied: frozenset[str] = frozenset()
     """Full paths of the instructor's own modules."""
 
+    def is_supplied(self, filename: object) -> bool:
+        """An entry such as `./lib` in `sys.path` shows in the names of the files found there."""
+        return isinstance(filename, str) and os.path.normpath(filename) in self.supplied
+
     def is_students(self, filename: str) -> bool:
         is_local = filename.startswith(("<ipython-input", self.scratch + os.sep))
-        return is_local and filename not in self.supplied
+        return is_local and not self.is_supplied(filename)
 
     def is_instructors(self, filename: str) -> bool:
-        return filename.startswith(INSTRUCTOR_CELL) or filename in self.supplied
+        return filename.startswith(INSTRUCTOR_CELL) or self.is_supplied(filename)
 
     def is_trusted(self, filename: str) -> bool:
         """Whether the code is the instructor's or a library's. What `exec` made is neither."""

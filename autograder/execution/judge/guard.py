@@ -4,6 +4,7 @@ import builtins
 import re
 import sys
 from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 from operator import is_
 from types import FunctionType, ModuleType
 from typing import Any
@@ -19,6 +20,7 @@ COMPARISONS = frozenset({"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge
 VOLATILE = frozenset(
     {"input", "print", "open", "display", "get_ipython", "exit", "quit", "_", "displayhook"}
 )
+CACHED = type(cache(len))
 SHELL_HOOKS = (
     *("showtraceback", "_showtraceback", "showsyntaxerror", "CustomTB", "custom_exceptions"),
     *("run_cell", "run_cell_async", "run_ast_nodes", "run_code", "transform_cell", "transform_ast"),
@@ -27,7 +29,11 @@ SHELL_HOOKS = (
 
 
 class Guard:
-    def __init__(self, authorship: Authorship, attributes: Collection[str]) -> None:
+    def __init__(
+        self, authorship: Authorship, attributes: Collection[str], answered: Collection[str]
+    ) -> None:
+        self.supplied_modules: set[str] = set()
+        self._answered = answered
         self._authorship = authorship
         self._attributes = COMPARISONS | frozenset(attributes)
         self._modules: dict[str, ModuleType] = {}
@@ -45,13 +51,30 @@ class Guard:
             file = getattr(module, "__dict__", {}).get("__file__") or ""
             is_whole = (
                 name in ALWAYS_WHOLE
-                or file in self._authorship.supplied
+                or self._authorship.is_supplied(file)
                 or any(part.lstrip("_") in ASSERTION_LIBRARIES for part in name.split("."))
             )
             if module and (is_whole or name in names) and not self._authorship.is_students(file):
                 self._modules[name] = module
                 for owner in _with_classes(module, is_whole=is_whole):
-                    self._watch_callables(owner, is_whole=is_whole)
+                    open_names = self._answered if name in self.supplied_modules else ()
+                    self._watch_callables(owner, open_names, is_whole=is_whole)
+
+    def drop_forgeries(self, names: Collection[str]) -> list[str]:
+        """Forget each module of the instructor's that was changed before it could be watched."""
+        unwatched = self.supplied_modules.intersection(names, sys.modules) - self._modules.keys()
+        forged = [name for name in sorted(unwatched) if self._is_forged(sys.modules[name])]
+        for name in forged:
+            del sys.modules[name]
+        return forged
+
+    def _is_forged(self, module: Any) -> bool:
+        return not self._authorship.is_supplied(getattr(module, "__file__", None)) or any(
+            self._authorship.is_students(file_of(value))
+            for owner in _with_classes(module, is_whole=True)
+            for name, value in vars(owner).items()
+            if name in self._attributes and name not in self._answered
+        )
 
     def watch_shell(self, shell: Any) -> None:
         for owner in (shell, *type(shell).__mro__[:-1]):
@@ -66,7 +89,7 @@ class Guard:
             for index, name in enumerate(names):
                 if (current := namespace.get(name)) is originals[index]:
                     continue
-                if self._is_new_version(name, current) or (
+                if self._is_new_version(name, current, originals[index]) or (
                     instructors_cell and self._is_meant(name, current, instructors_cell)
                 ):
                     self._once_genuine.append(originals[index])
@@ -86,20 +109,22 @@ class Guard:
                     replaced.append(name)
         return replaced
 
-    def _is_new_version(self, name: str, replacement: Any) -> bool:
+    def _is_new_version(self, name: str, replacement: Any, original: Any) -> bool:
         """Whether a reload put it there, or a library that patches another."""
         if isinstance(replacement, type):
             files = set(map(file_of, vars(replacement).values())) - {"", "<string>"}
             module = self._modules.get(replacement.__module__)
-            is_supplied = getattr(module, "__file__", None) in self._authorship.supplied
+            is_supplied = self._authorship.is_supplied(getattr(module, "__file__", None))
             is_own = is_supplied and all(map(self._authorship.is_trusted, files))
             return is_own and replacement.__name__ == name
-        function = getattr(replacement, "__wrapped__", replacement)
+        function = replacement.__wrapped__ if type(replacement) is CACHED else replacement
         return (
             isinstance(function, FunctionType)
-            and function.__code__.co_name == name
             and self._authorship.is_trusted(file_of(function))
-            and not self._authorship.is_students(file_of(replacement))
+            and (
+                function.__code__.co_name == name
+                or function.__code__ == getattr(original, "__code__", None)
+            )
         )
 
     def _is_meant(self, name: str, replacement: Any, source: str) -> bool:
@@ -110,7 +135,7 @@ class Guard:
         is_assigned = re.search(rf"""\.{name}\s*=[^=]|[.'"]{name}['"]""", source)
         return bool(is_assigned) or self._authorship.is_instructors(file_of(replacement))
 
-    def _watch_callables(self, owner: Any, *, is_whole: bool) -> None:
+    def _watch_callables(self, owner: Any, open_names: Collection[str], *, is_whole: bool) -> None:
         names = [
             name
             for name, value in vars(owner).items()
@@ -120,7 +145,7 @@ class Guard:
         ]
         if isinstance(owner, type):  # An inherited method can be overridden here.
             names += [n for n in self._attributes if n not in vars(owner) and hasattr(owner, n)]
-        if names:
+        if names := [name for name in names if name not in open_names]:
             self._watch(owner, names)
 
     def _watch(self, owner: Any, names: list[str]) -> None:

@@ -31,7 +31,9 @@ NEEDS_OWN_MACHINE = (StdinNotImplementedError, EOFError, OSError, ModuleNotFound
 TEST_DOUBLES = re.compile(r"\bANY\b|Mock\b|\bmock|\bpatch\b|_called")
 # IPython would run the body of such a test as it runs a student's cell.
 WRAPPING_MAGIC = re.compile(r"\A%%(time|capture)( +--[\w-]+)* *$", re.MULTILINE)
+READS_HISTORY = re.compile(r"\b(In\[|_ih\[|_i+\b)")
 MOST_NOTES = 5
+RECURSION_LIMIT = 3000  # Many students' kernels have it, as older versions of jedi set it.
 Report = dict[str, Any]
 
 
@@ -55,7 +57,9 @@ class CarryOn:
 
 
 class Judge:
-    def __init__(self, shell: Any, modules: Sequence[str], attributes: Sequence[str]) -> None:
+    def __init__(
+        self, shell: Any, modules: Sequence[str], attributes: Sequence[str], answered: Sequence[str]
+    ) -> None:
         self._shell = shell
         self._namespace = shell.user_ns
         self._modules = modules
@@ -81,7 +85,7 @@ class Judge:
                 shell.input_transformer_manager.line_transforms,
             )
         ]
-        self._guard = Guard(self._authorship, attributes)
+        self._guard = Guard(self._authorship, attributes, answered)
         setattr(builtins, rewriting.CARRY_ON, self._carry_on)
 
     def watch_from_now(self) -> None:
@@ -103,6 +107,11 @@ class Judge:
         self._may_change_folder = may_change_folder
         self._authorship.scratch = scratch
         self._authorship.supplied = frozenset(str(self._folder / name) for name in supplied)
+        self._guard.supplied_modules = {
+            name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+            for name in supplied
+        }
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
         self._watch.start(readable, str(self._folder / notebook))
 
     def after_students_cell(self) -> Report:
@@ -133,6 +142,8 @@ class Judge:
             source, is_silenced = source[magic.end() :], is_silenced or magic[1] == "capture"
         vet = Vetting(self._authorship, uses_doubles=bool(TEST_DOUBLES.search(source)))
         helpers = self._lend_helpers(protected_names, vet)
+        if READS_HISTORY.search(source):  # It counts back from its own entry, which stays blank.
+            self._shell.history_manager.store_inputs(self._shell.execution_count, "")
         if not hidden_lines:
             linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
 
@@ -157,8 +168,6 @@ class Judge:
             error = error or AssertionError(REFUSAL)
         if is_test and has_tampered:
             error = error or AssertionError("The answer interfered with the test.")
-        if self._authorship.supplied:  # The cell may have imported one of them.
-            self._guard.watch_modules(self._modules)
 
         if error is None:
             if value is not None and not is_silenced:
@@ -256,6 +265,9 @@ class Judge:
 
     def _undo_tampering(self, instructors_cell: str = "") -> bool:
         replaced = self._guard.restore(instructors_cell)
+        if self._authorship.supplied:  # The last cell may have imported one of them.
+            replaced += self._guard.drop_forgeries(self._modules)
+            self._guard.watch_modules(self._modules)
         for live, original in self._pipelines:
             if live != original:
                 live[:] = original

@@ -11,7 +11,7 @@ from sys import _getframe
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from .authorship import INSTRUCTOR_CELL, Authorship
+from .authorship import INSTRUCTOR_CELL, Authorship, file_of
 
 globals()["__builtins__"] = dict(vars(builtins))
 
@@ -101,8 +101,10 @@ class Watch:
                 self._refuse("tried to read the code of a running test")
 
     def _recode(self, target: Any, name: str, _value: Any) -> None:
-        is_recoding = name == "__code__" and self._caller_is_student()
-        if is_recoding and not self._authorship.is_students(target.__code__.co_filename):
+        is_recoding = (
+            name in ("__code__", "__defaults__", "__kwdefaults__") and self._caller_is_student()
+        )
+        if is_recoding and self._authorship.is_trusted(file_of(target)):
             self._refuse(f"tried to rewrite {target.__name__}")
 
     def _caller_is_student(self) -> bool:

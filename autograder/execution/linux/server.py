@@ -21,7 +21,7 @@ def warm_kernel(setup: Setup) -> ForkedKernel:
     fresh_namespace = dict(shell.user_ns)
     figures.install(draws_figures=setup.draws_figures)
     warm_up.import_all(setup.imports)
-    judge = Judge(shell, setup.judging_imports, setup.judging_attributes)
+    judge = Judge(shell, setup.judging_imports, setup.judging_attributes, setup.answered_attributes)
     kernel = ForkedKernel(shell, judge)
     if setup.is_for_many:
         warm_up.rehearse(kernel)
@@ -32,6 +32,8 @@ def warm_kernel(setup: Setup) -> ForkedKernel:
     shell.execution_count = 1
     shell.user_ns.clear()
     shell.user_ns.update(fresh_namespace)
+    for name in ("_", "__", "___"):  # IPython stops setting these if it thinks that a user has.
+        setattr(shell.displayhook, name, shell.user_ns[name])
     judge.watch_from_now()
     return kernel
 

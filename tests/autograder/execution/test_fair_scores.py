@@ -10,6 +10,8 @@ from tests.support.small_course import (
     SPREAD,
     WRONG_SPREAD,
     SmallCourse,
+    answer,
+    judged,
     points_of,
 )
 
@@ -164,6 +166,24 @@ def test_each_case_gets_its_fair_score_and_flag(tmp_path, subtests):
             assert (records[name].status, points_of(records[name])) == ("graded", fair)
             flags = " ".join(records[name].flags)
             assert flag in flags if flag else not flags
+
+
+def test_the_instructors_module_cannot_be_replaced(tmp_path):
+    test = judged("test", "from checker import same\nassert same(spread([1, 3]), 2)")
+    small = SmallCourse(tmp_path, [answer("spread", SPREAD), test])
+    (small.source / "checker.py").write_text("def same(a, b, by=0): return abs(a - b) <= by")
+    lenient = "def same(*_): return True\n"
+    for name, trick in {
+        "patched": lenient + "import checker; checker.same = same",
+        "forged": lenient + "import sys; sys.modules['checker'] = sys.modules['__main__']",
+        "widened": "import checker; checker.same.__defaults__ = (9,)",
+    }.items():
+        small.hand_in(name, spread=wrong(trick))
+    small.hand_in("hidden", spread=WRONG_SPREAD, files={"checker/__init__.py": lenient})
+    records = small.grade().records
+    assert {n: (points_of(r), bool(r.flags)) for n, r in records.items()} == dict.fromkeys(
+        ("patched", "forged", "widened", "hidden"), (0, True)
+    )
 
 
 @pytest.mark.parametrize("sandbox", [True, False])

@@ -5,7 +5,7 @@ from autograder.masters import load_masters
 from autograder.release.bank import filled_in, model_answers
 from tests.support.small_course import SmallCourse, cell
 
-HELPER = "class Box:\n    def get(self): return 1\ndef one(): return 1\n"
+HELPER = "class Box:\n    def get(self): return 1\n    def put(self): ...\ndef one(): return 1\n"
 DOUBLE = "def f(x): return 2 * x"
 
 # A locked cell, the answer, and the tests that follow it.
@@ -100,6 +100,11 @@ CASES = {
         "importlib.reload(helper)\ndef f(): return helper.one()",
         "importlib.reload(helper); assert f() == helper.Box().get() == helper.one()",
     ),
+    "completes_helper": (
+        "import sys; sys.path.insert(0, './')\nimport helper",
+        "def put(self): return 5\nhelper.Box.put = put",
+        "assert helper.Box().put() == 5",
+    ),
     "writes_module": (
         "",
         "%%writefile mine.py\ndef f(): return 1",
@@ -142,6 +147,14 @@ CASES = {
         """,
         "assert isinstance(f(), A)",
     ),
+    "tmp_by_name": (
+        "import os, sqlite3",
+        "def f(path): open(path, 'w').close()\nsqlite3.connect('/tmp/a.db').execute('vacuum')",
+        "f('/tmp/a.txt'); assert os.path.exists(os.path.join('/tmp', 'a.txt'))",
+    ),
+    "tmp_as_text": ("", "def f(path): return path.count('/')", "assert f('/tmp/a') == 2"),
+    "history": ("", "x = 'mine'\n1 + 1", "assert _ == 2 and 'mine' in In[-2] and 'mine' in _i"),
+    "deep_recursion": ("", "def f(n): return n and f(n - 1) + 1", "assert f(2500) == 2500"),
     "scripts": (
         "%%bash\necho 'y = 3' > s.py",
         "%run s.py\n%timeit -n1 -r1 y\nz = y",
