@@ -50,6 +50,7 @@ class Model:
     r_fit: str  # from `train` and `members`
     r_predict: str  # from `model` and `new`
     peers: dict[str, Build] = field(default_factory=dict)
+    r_scales: tuple[int, ...] = (1, 10, 100)
 
 
 def cases_of(model: Model) -> list[Case]:
@@ -107,6 +108,7 @@ def cases_of(model: Model) -> list[Case]:
             r_setup=f"{setup}new <- test[1:{ROWS_TO_CHECK}, ]",
             peers=tuple(Peer(name, fitting(build), divide) for name, build in model.peers.items()),
             agree=agree,
+            r_scales=model.r_scales,
             prepare=divide,
         ),
         Case(
@@ -117,6 +119,7 @@ def cases_of(model: Model) -> list[Case]:
             r_setup=f"{setup}new <- test; model <- {model.r_fit}",
             peers=tuple(Peer(name, predict, fitted(build)) for name, build in model.peers.items()),
             agree=agree,
+            r_scales=model.r_scales,
             prepare=fitted(model.build),
         ),
     ]
@@ -169,6 +172,7 @@ MODELS = [
         "rpart",
         "lapply(1:members, function(b) rpartXse(train[sample(nrow(train), replace=TRUE), ], 0.5))",
         "rowMeans(sapply(model, predict, new))",
+        r_scales=(1, 10),  # R takes over a minute at 100
     ),
     Model(
         "Bagged classifiers (adabag)",

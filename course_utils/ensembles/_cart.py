@@ -44,7 +44,8 @@ def read_data(table: Table, y: Vector, classes: NDArray[Any] | None) -> tuple[Sc
 
 def depth_limit(max_depth: int | None, data: Data) -> int:
     """Check `max_depth`; None allows any depth that the rows can fill."""
-    return len(data.y) if max_depth is None else check_integer("max_depth", max_depth)
+    n_rows = len(data.y)
+    return n_rows if max_depth is None else min(n_rows, check_integer("max_depth", max_depth))
 
 
 def features_to_try(max_features: float | str | None, n_features: int) -> int:

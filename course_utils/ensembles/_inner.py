@@ -1,6 +1,6 @@
 """How the parts of kernels are compiled."""
 
-from typing import cast
+from typing import Any, cast
 
 import numba
 
@@ -13,5 +13,5 @@ def inner_kernel(function: Function) -> Function:
     Leaving the entry points out shortens the first fit on a new installation. The machine code is
     kept on disk as part of each kernel that calls it.
     """
-    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**options)(function))
+    no_entry: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(error_model="numpy", **no_entry)(function))

@@ -24,6 +24,8 @@ from course_utils.ensembles._tree import Tree, TreeClassifier, TreeRegressor
 
 Classes = NDArray[Any] | None
 
+_WORTH_A_THREAD = 40_000  # on a smaller tree, threads mostly wait for each other's Python
+
 
 @dataclass(frozen=True)
 class TreeMembers:
@@ -128,7 +130,8 @@ class TreeTrainer:
         self._cart = Cart.configure(template, data)
         self._ones = np.ones(len(y))
         self.training = data.columns
-        self.work = growing_work(data) * (1 if template.se is None else 10)
+        work = growing_work(data)
+        self.work = work * (work > _WORTH_A_THREAD) * (1 if template.se is None else 10)
 
     def fit(self, rows: Indices, seed: int, weight: Vector | None = None) -> Trees:
         """Fit a member to `rows`, which may repeat. `weight` has an entry for every row."""

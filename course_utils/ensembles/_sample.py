@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from course_utils._compile import kernel
 from course_utils._validation import Indices, Mask, Matrix, Vector
 from course_utils.ensembles._inner import inner_kernel
 from course_utils.ensembles._nodes import LEFT, RIGHT, as_int
@@ -51,9 +52,30 @@ class Sample(NamedTuple):
 
 
 def prepare(columns: Matrix, nominal: Mask, y: Vector, n_classes: int) -> Data:
-    """Sort every feature. The sort is stable, so that sums are the same on every machine."""
-    order = np.argsort(columns, axis=1, kind="stable").astype(np.uint32)
+    """Sort every feature."""
+    order = np.argsort(columns, axis=1).astype(np.uint32)
+    settle_ties(columns, order)
     return Data(columns, order, nominal, y, n_classes)
+
+
+@kernel
+def settle_ties(columns: Matrix, order: Order) -> None:
+    """Put equal values in row order, so that sums are the same on every machine.
+
+    NumPy's stable sort would do the same, but takes several times as long as its default.
+    """
+    n = columns.shape[1]
+    run_of, next_place = np.empty(n, np.int64), np.empty(n, np.int64)
+    for f in range(len(columns)):
+        run, previous = 0, columns[f, order[f, 0]]
+        for i in range(n):
+            x = columns[f, order[f, i]]
+            if x != previous and previous == previous:  # the gaps, which come last, are one run
+                run, previous = i, x
+            run_of[order[f, i]], next_place[i] = run, i
+        for row in range(n):
+            order[f, next_place[run_of[row]]] = row
+            next_place[run_of[row]] += 1
 
 
 @inner_kernel

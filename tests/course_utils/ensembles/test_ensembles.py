@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from course_utils import _threads
 from course_utils import ensembles as en
-from course_utils.ensembles import _ensemble, _gradient_boosting
+from course_utils.ensembles import _ensemble, _gradient_boosting, _members
 
 RNG = np.random.default_rng(0)
 NUMBERS = pd.DataFrame(RNG.normal(size=(150, 3)), columns=["a", "b", "c"])
@@ -109,6 +109,7 @@ def test_each_stage_is_the_smaller_ensemble(model, X, monkeypatch):
 def test_a_seed_fixes_the_model_at_any_thread_count(model, X, monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(4)), raising=False)
     monkeypatch.setattr(_threads, "_WORK_PER_THREAD", 100)
+    monkeypatch.setattr(_members, "_WORTH_A_THREAD", 0)
 
     def outcome(threads, seed):
         monkeypatch.setenv("OMP_NUM_THREADS", threads)

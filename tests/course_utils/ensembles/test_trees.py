@@ -10,6 +10,7 @@ from sklearn.model_selection import KFold
 from sklearn.tree import DecisionTreeRegressor
 
 from course_utils.ensembles import TreeClassifier, TreeRegressor
+from course_utils.ensembles._sample import prepare
 
 FULL = {"se": None, "cp": None, "min_samples_split": 2}
 
@@ -113,6 +114,13 @@ def test_ordered_categories_are_cut_and_never_regrouped():
 def test_extreme_and_neighbouring_values_are_told_apart(x):
     y = 1e9 + np.array([0, 3, 1, 5, 2, 4]) / 1000
     assert_array_equal(TreeRegressor(**FULL).fit(x[:, None], y).predict(x[:, None]), y)
+
+
+def test_features_are_sorted_stably():
+    columns = np.random.default_rng(0).choice([-1, -0.0, 0, 2, np.nan], size=(3, 500))
+    columns[0] = np.nan
+    order = prepare(columns, np.zeros(3, bool), columns[1], 0).order
+    assert_array_equal(order, np.argsort(columns, axis=1, kind="stable"))
 
 
 def test_nothing_to_split_gives_one_leaf():
