@@ -72,7 +72,7 @@ class Keeper:
             self._become_kernel(start, descriptors)
         for descriptor in descriptors:
             os.close(descriptor)
-        death = os.pidfd_open(pid)
+        death = system.open_pidfd(pid)
         try:
             while True:
                 ready, _, _ = select.select([control.fileno(), death], [], [], CHECK_SECONDS)

@@ -8,15 +8,22 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 PR_SET_PDEATHSIG = 1
 PR_SET_CHILD_SUBREAPER = 36
+SYS_PIDFD_OPEN = 434  # On every architecture.
 CAPABILITY_VERSION_3 = 0x20080522
 CAP_DAC_OVERRIDE = 1 << 1
 
 
-def call(name: str, *arguments: object) -> None:
+def call(name: str, *arguments: object) -> int:
     widened = [ctypes.c_long(a) if isinstance(a, int) else a for a in arguments]
-    if getattr(_libc, name)(*widened) == -1:
+    if (result := getattr(_libc, name)(*widened)) == -1:
         number = ctypes.get_errno()
         raise OSError(number, f"{name}: {os.strerror(number)}")
+    return result
+
+
+def open_pidfd(pid: int) -> int:
+    """conda's Python is built without `os.pidfd_open`."""
+    return call("syscall", SYS_PIDFD_OPEN, pid, 0)
 
 
 def adopt_orphans() -> None:
