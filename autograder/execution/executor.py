@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder import syntax
-from autograder.errors import CourseError, Held
+from autograder.errors import Held
 from autograder.execution.job import MEGABYTE, Job, JobResult, Program, Setup, Step, StepResult
 from autograder.execution.kernels import Kernel, KernelLost
 from autograder.execution.temporary import moved_if_refused
@@ -139,10 +139,7 @@ class Executor:
                 "run. Raise c.Grader.notebook_timeout, or give a score."
             )
         if result.failure and shutil.disk_usage(self._folder).free < MEGABYTE:
-            raise CourseError(
-                f"{self._folder.parent} is full, and answers would fail for that alone. Make room, "
-                "or set TMPDIR, and run the command again."
-            )
+            raise OSError(f"{self._folder.parent} is full, and an answer may have failed for that")
         if result.failure and result.failure.name == "MemoryError":
             # What it took is still held, and would starve the cells that follow.
             raise KernelLost(out_of_memory(limits))

@@ -13,6 +13,7 @@ from autograder.storage import Files, overlay
 
 LITTER = re.compile(r"(^|/)(__MACOSX/|\.)")
 MOST_CANDIDATES = 50
+EXPORTS = (".pdf", ".html", ".docx", ".zip")
 
 
 @dataclass
@@ -44,7 +45,9 @@ def locate(masters: Sequence[Master], files: Files) -> Located:
 
     missing = sorted(expected - set(chosen))
     unused = [path for path in files if is_notebook(path) and path not in {*strays, *expected}]
-    if missing and (unreadable or unused or not chosen):
+    exports = {name.replace(".ipynb", suffix).lower() for name in missing for suffix in EXPORTS}
+    is_exported = any(PurePosixPath(path).name.lower() in exports for path in files)
+    if missing and (unreadable or unused or is_exported or not chosen):
         raise Held(_why_not_found(missing, files, unreadable))
     located.flags += [f"{name} was not handed in, so it earns nothing." for name in missing]
 

@@ -65,12 +65,14 @@ class Matching:
     def stray_text(self) -> dict[HandedIn, str]:
         """What the student wrote outside the answer cells: in new cells, or added to others."""
         owners = {cell: own for own, cell in self.found.items()}
-        prompts = {line.strip() for own in self.master.cells for line in own.released.split("\n")}
+        prompts = {
+            line.strip("# ") for own in self.master.cells for line in own.released.split("\n")
+        }
         texts = {}
         for cell in self.cells:
             if cell not in self.surplus and not (cell in owners and owners[cell].is_answer):
                 lines = (line.strip() for line in cell.source.split("\n"))
-                text = "\n".join(line for line in lines if line and line not in prompts)
+                text = "\n".join(line for line in lines if line and line.strip("# ") not in prompts)
                 if text and not cell.is_as_released:
                     texts[cell] = text
         return texts

@@ -1,6 +1,7 @@
 """Rebuilds a notebook from the student's cells, in their order, and the master's locked ones."""
 
 import ast
+import re
 from dataclasses import dataclass, field
 from itertools import compress
 
@@ -9,7 +10,8 @@ from autograder.cells import Json, Master, MasterCell, role_of, same_text
 from autograder.repair.matching import Matching, is_blank
 from autograder.repair.reading import HandedIn
 
-WORDS_IN_A_SENTENCE = 5
+# Five words running, or as much in a script that has no spaces.
+SENTENCE = re.compile(r"(?<!\S)([\w'\u2019,.;:-]+ +){4}\w|[\u2e80-\ud7ff]{8}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,8 +104,12 @@ def _where_else(own: MasterCell, matching: Matching) -> str:
     texts = matching.stray_text if own.cell_type == "code" else matching.stray_prose
     if any(cell in texts for cell in beside):
         return "a cell beside it"
-    sentences = (cell for cell, text in texts.items() if len(text.split()) >= WORDS_IN_A_SENTENCE)
-    return next((f"cell {matching.position[cell] + 1}" for cell in sentences), "")
+    # Above the first marked cell is a header, which the release may have added.
+    start = min(matching.position[cell] for other, cell in matching.found.items() if other.name)
+    for cell, text in matching.stray_prose.items():
+        if matching.position[cell] >= start and SENTENCE.search(text):
+            return f"cell {matching.position[cell] + 1}"
+    return ""
 
 
 def _place_masters_cells(matching: Matching, repaired: Repaired) -> list[tuple[float, Cell]]:

@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 from textwrap import indent
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from autograder.errors import Held
 from autograder.grading.autograded import notebook_file
 from autograder.grading.settings import Settings
-from autograder.repair import Matching, read_cells, repair
+from autograder.repair import Matching, locate, read_cells, repair
 from tests.support.small_course import (
     ABOVE,
     FULL,
@@ -203,6 +204,14 @@ def test_what_is_unreadable_or_ambiguous_is_held(small, mark):
     ]:
         with pytest.raises(Held, match=reason):
             mark(files)
+
+
+def test_one_notebook_of_two_handed_in_as_a_pdf_is_held(small):
+    masters = [*small.masters, replace(small.masters[0], name="more")]
+    files = {"work.ipynb": json.dumps(small.solved).encode()}
+    assert "more.ipynb was not handed in" in locate(masters, files).flags[0]
+    with pytest.raises(Held, match=r"More\.pdf"):
+        locate(masters, files | {"More.pdf": b"%PDF"})
 
 
 JUNK = [None, 3, -1.5, True, "", "x", [], ["a", 1], {}, {"a": []}, "\ud800"]
