@@ -19,7 +19,8 @@ def moved_if_refused(
     steps: Sequence[Step], results: Sequence[StepResult], setup: Setup, own_folder: str
 ) -> list[Step]:
     """The steps to run again, or the same ones if the shared folder was not the trouble."""
-    if not any(TMP.search(step.source) for step in steps) or not REFUSAL.search(repr(results)):
+    is_named = setup.is_sandboxed and any(TMP.search(step.source) for step in steps)
+    if not is_named or not REFUSAL.search(repr(results)):
         return list(steps)
     real = (*setup.secret, *setup.readable, sys.prefix, own_folder)
 

@@ -70,7 +70,9 @@ def targets():
 
 def allowed_by(small, attempts, **options):
     report = "open('allowed.json', 'w').write(json.dumps(allowed))"
-    small.hand_in("ada", add_after("setup", TRY_EACH.format(attempts=attempts) + report))
+    # Spelled so that the grader does not point these paths at a private folder.
+    source = TRY_EACH.format(attempts=attempts).replace("/tmp", "\\x2ftmp")
+    small.hand_in("ada", add_after("setup", source + report))
     record = small.grade(student="ada", **options).records["ada"]
     assert points_of(record) == FULL
     return set(json.loads((small.root / "autograded/ada/hw/allowed.json").read_text()))
