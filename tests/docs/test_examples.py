@@ -85,12 +85,16 @@ def write_assignment(*, has_hidden_tests=True):
     Path("banks/ps1.toml").write_text(*fences(WRITING, "toml"))
 
 
+def answered(path, answer):
+    notebook = nbformat.read(path, 4)
+    notebook.cells[2].source, notebook.cells[5].source = answer, "Only the order matters."
+    return nbformat.writes(notebook)
+
+
 def download_from_canvas():
     files = {}
     for person, answer in zip(CLASS, (RIGHT, UNSORTED), strict=False):
-        notebook = nbformat.read("release/ps1/ps1.ipynb", 4)
-        notebook.cells[2].source, notebook.cells[5].source = answer, "Only the order matters."
-        files[named("canvas", person, "ps1.ipynb")] = nbformat.writes(notebook)
+        files[named("canvas", person, "ps1.ipynb")] = answered("release/ps1/ps1.ipynb", answer)
     Path("submissions.zip").write_bytes(zipped(files))
     Path("gradebook.csv").write_text(GRADEBOOK, "utf-8")
     Path("class.csv").write_text(ROSTER, "utf-8")
@@ -130,6 +134,14 @@ def test_the_guides_assignment_goes_out_without_its_secrets(written):
         stub in text for stub in ("NotImplementedError", "YOUR ANSWER HERE", "visible_checks")
     )
     assert not any(secret in text for secret in ("np.median", "hidden_checks", "how far away"))
+
+
+def test_check_works_in_the_unpacked_zip_before_and_after_answering(written, tmp_path):
+    shutil.unpack_archive(written / "release/ps1.zip", tmp_path)
+    notebook = tmp_path / "ps1/ps1.ipynb"
+    assert "Not ready to hand in: 0 of 2" in run("check", str(notebook)).output
+    notebook.write_text(answered(notebook, RIGHT), "utf-8")
+    assert "Ready to hand in" in run("check", str(notebook)).output
 
 
 def test_without_its_hidden_check_it_is_refused_in_the_guides_words(in_course):
