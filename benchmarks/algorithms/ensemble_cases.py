@@ -57,6 +57,7 @@ def cases_of(model: Model) -> list[Case]:
     """Return a case for fitting and a case for predicting."""
     source = model.load().sample(frac=1, random_state=0)
     classifies = source.dtypes.iloc[-1] == "category"
+    fits: dict[object, Any] = {}  # left by the fit case, to spare the predict case a second fit
 
     def data(scale: int) -> pd.DataFrame:
         table = source.copy() if scale == 1 else _enlarged(source, len(source) * scale)
@@ -71,14 +72,16 @@ def cases_of(model: Model) -> list[Case]:
     def fitting(build: Build) -> Callable[[Any], Any]:
         def fit(parts: Any) -> Any:
             X, y, new, members = parts
-            return build(members, y).fit(X, y).predict(new[:ROWS_TO_CHECK])
+            fits[build, type(X), len(X)] = result = build(members, y).fit(X, y)
+            return result.predict(new[:ROWS_TO_CHECK])
 
         return fit
 
     def fitted(build: Build) -> Callable[[Any], Any]:
         def prepare(table: Any) -> Any:
             X, y, new, members = divide(table)
-            return build(members, y).fit(X, y), new
+            earlier = fits.pop((build, type(X), len(X)), None)
+            return (build(members, y).fit(X, y) if earlier is None else earlier), new
 
         return prepare
 
