@@ -65,9 +65,8 @@ class Matching:
     def stray_text(self) -> dict[HandedIn, str]:
         """What the student wrote outside the answer cells: in new cells, or added to others."""
         owners = {cell: own for own, cell in self.found.items()}
-        prompts = {
-            line.strip("# ") for own in self.master.cells for line in own.released.split("\n")
-        }
+        given = (own.solution if own.role == "plain" else own.released for own in self.master.cells)
+        prompts = {line.strip("# ") for text in given for line in text.split("\n")}
         texts = {}
         for cell in self.cells:
             if cell not in self.surplus and not (cell in owners and owners[cell].is_answer):
