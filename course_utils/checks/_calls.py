@@ -1,6 +1,7 @@
 """Run a student's code, and turn whatever goes wrong into a short diagnosis."""
 
 import io
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -16,6 +17,8 @@ from course_utils.checks._failure import CheckFailed, show
 from course_utils.checks._plain import same_data
 
 _latest_call: ContextVar[Callable[[], str] | None] = ContextVar("latest_call", default=None)
+
+_LOCALS = re.compile(r"\w+\.<locals>\.")
 
 
 class NotStarted(CheckFailed):
@@ -151,11 +154,13 @@ def _diagnose(error: BaseException, function: Any = None) -> CheckFailed:
         return NotStarted(
             "Not started yet: replace the line `raise NotImplementedError()` with your answer."
         )
-    facts = {"raised": f"{type(error).__name__}: {str(error)[:600]}"}
+    facts = {"raised": f"{type(error).__name__}: {_LOCALS.sub('', str(error))[:600]}"}
     frames = traceback.extract_tb(error.__traceback__)
     home = getattr(getattr(function, "__code__", None), "co_filename", None)
     if own := [frame for frame in frames if frame.filename == home]:
-        facts["where"] = f"line {own[-1].lineno} of {own[-1].name}: {own[-1].line}"
+        # A comprehension has a frame of its own, with a name that the student never wrote.
+        name = next((f.name for f in reversed(own) if f.name.isidentifier()), "your answer")
+        facts["where"] = f"line {own[-1].lineno} of {name}: {own[-1].line}"
     if isinstance(error, NameError):
         hint = (
             "A name is not defined. Check its spelling, keep the function's name as it was "

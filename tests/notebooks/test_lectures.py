@@ -37,6 +37,13 @@ def test_a_lecture_opens_anywhere(path):
 
 
 @each_lecture
+def test_each_text_cell_closes_what_it_opens(path):
+    for text in (cell.source for cell in LECTURES[path].cells if cell.cell_type == "markdown"):
+        assert text.count("```") % 2 == text.count("$$") % 2 == 0, text
+        assert text.count("<details>") == text.count("</details>"), text
+
+
+@each_lecture
 def test_links_lead_somewhere(path):
     links = re.findall(r"\]\((?!https?:)([^)#]+\.\w+)", prose(path))
     assert links
