@@ -20,6 +20,8 @@ SHORTEST_SECRET = 20
 def find_leaks(masters: Sequence[Master], files: Files) -> Iterator[str]:
     texts = {name: _text(name, content) for name, content in files.items()}
     for name, text in texts.items():
+        if "[[answer]]" in text and name.endswith(".toml"):
+            yield f"{name} is a bank, and would go out with its answers. It belongs in banks/."
         if marker := MARKER.search(text):
             line = text[marker.start() :].partition("\n")[0][:60]
             yield f"{name} would go out with {line!r} in it. Check the marker's spelling and cell."

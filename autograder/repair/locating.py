@@ -68,7 +68,7 @@ def _read_strays(
         for path, content in files.items()
         if path not in expected
         and not LITTER.search(path)
-        and (is_notebook(path) or (b'"cells"' in content[:1000] and b'"nbformat"' in content))
+        and (is_notebook(path) or _reads_as_notebook(content))
     ]
     if len(paths) > MOST_CANDIDATES:
         raise Held(f"{len(paths)} notebooks were handed in; the limit is {MOST_CANDIDATES}.")
@@ -87,6 +87,12 @@ def _read_strays(
         if best.evidence:
             strays[path] = best
     return strays, unreadable
+
+
+def _reads_as_notebook(content: bytes) -> bool:
+    """A program that only mentions these keys does not begin with a brace."""
+    start = content[:1000].lstrip(b"\xef\xbb\xbf \t\r\n")
+    return start.startswith(b"{") and b'"cells"' in start and b'"nbformat"' in content
 
 
 def _choose(

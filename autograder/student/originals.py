@@ -43,7 +43,10 @@ def _as_master(path: Path, name: str, *, is_worked_in: bool = False) -> Master:
     for cell in read_cells(path.name, content):
         tags = {} if cell.claimed_name in seen or not cell.claimed_name else cell.tags
         seen.add(cell.claimed_name)
-        is_students = is_worked_in and role_of(tags) in ("plain", "answer", "written")
+        is_editable = role_of(tags) in ("answer", "written") or (
+            not tags and cell.cell_type == "code"
+        )
+        is_students = is_worked_in and is_editable
         own = {
             "cell_type": cell.cell_type,
             "id": cell.id,

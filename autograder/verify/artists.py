@@ -129,7 +129,8 @@ def _collection(marks: Collection, ax: Axes | None) -> Parts:
             yield "marker", series(corners, np.abs(corners).max(initial=0))
         else:
             yield from _points(corners, marks.get_transform(), ax)
-            yield "offsets", series(marks.get_offsets(), np.ptp(marks.get_offsets()))
+            offsets = np.asanyarray(marks.get_offsets(), float)
+            yield "offsets", series(offsets, float(np.ptp(offsets)))
     if isinstance(marks, PathCollection):
         yield "sizes", series(marks.get_sizes(), marks.get_sizes().max(initial=0))
     if marks.get_array() is not None:

@@ -157,7 +157,7 @@ class DBSCAN(DissimilarityClusterer):
         """Cluster the rows of `X`."""
         search, is_core, n_columns = _prepare(X, self.eps, self.min_samples, self.metric)
         *_, labels = dbscan(search, is_core)
-        self.labels_ = np.append(rank_by_appearance(labels, labels.max() + 1), NOISE)[labels]
+        self.labels_ = np.append(rank_by_appearance(labels, int(labels.max()) + 1), NOISE)[labels]
         self.core_sample_indices_ = np.flatnonzero(is_core)
         self.kinds_ = _KINDS[np.add(is_core, labels != NOISE, dtype=np.int64)]
         remember_features(self, X, n_columns)

@@ -78,7 +78,7 @@ def _read_folds(cv: Any, data: Data) -> int | Indices:
         complete = np.array_equal(np.sort(rows), np.arange(n_rows))
     else:
         folds = pd.factorize(pd.Series(given))[0]
-        complete = len(folds) == n_rows and folds.min() >= 0
+        complete = len(folds) == n_rows and bool(folds.min() >= 0)
     if not complete or folds.max() < 1:
         raise ValueError(
             f"cv must be a number of folds, or put each of the {n_rows} rows in exactly one of "

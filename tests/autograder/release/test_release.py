@@ -67,6 +67,7 @@ FAULTS = {
     "read as the score": ({6: judged("test_above", "above([1, 2, 3], 0)")}, {}),
     "spelling": ({6: cell("### BEGIN HIDDEN TEST\nassert above([1], 0)", "t", points=1)}, {}),
     "give away the solution to spread": ({}, {"source/hw/answers.py": SPREAD}),
+    "belongs in banks/": ({}, {"source/hw/bank.toml": bank("wrong", WRONG_ABOVE)}),
     "passes every test": ({}, {"banks/hw.toml": bank("wrong", ABOVE)}),
     "right answer to above .* loses points": ({}, {"banks/hw.toml": bank("right", WRONG_ABOVE)}),
     "a verdict is": ({}, {"banks/hw.toml": bank("fine", ABOVE)}),
