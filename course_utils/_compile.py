@@ -19,8 +19,8 @@ def kernel(function: Function) -> Function:
     pool is avoided because it does not survive the fork that the grader relies on.
     """
     compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
-    if not numba.config.DISABLE_JIT:
-        forget_outdated(Path(compiled.stats.cache_path), Path(inspect.getfile(function)).parent)
+    if stats := getattr(compiled, "stats", None):  # NUMBA_DISABLE_JIT leaves a plain function.
+        forget_outdated(Path(stats.cache_path), Path(inspect.getfile(function)).parent)
     return cast(Function, compiled)
 
 

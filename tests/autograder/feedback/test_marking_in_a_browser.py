@@ -29,7 +29,13 @@ def formgrader(root, home):
     # A lax personal configuration must not open the server up.
     (home / "jupyter_server_config.py").write_text("c.IdentityProvider.token = ''")
     with subprocess.Popen(
-        command, cwd=root, env=os.environ | folders, stdout=subprocess.PIPE, text=True
+        command,
+        cwd=root,
+        env=os.environ | folders,
+        stdout=subprocess.PIPE,
+        text=True,
+        # A test run in the background would pass on its deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as server:
         try:
             address = next(line.split()[-1] for line in server.stdout if "Formgrader is at" in line)
