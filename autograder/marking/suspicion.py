@@ -58,6 +58,15 @@ def may_remember(students: Sequence[str], everyones: Sequence[str], hidden_names
         for node in syntax.outside_scopes(syntax.parse(source))
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
     }
+    given = [syntax.parse(source) for source in everyones if source not in students]
+    constants = {
+        name
+        for tree in given
+        for statement in tree.body
+        if isinstance(statement, ast.Assign)
+        for name in syntax.global_names(statement)
+        if name.isupper()
+    } - {name for source in students for name in syntax.global_names(syntax.parse(source))}
     for tree in map(syntax.parse, students):
         nodes = list(ast.walk(tree))
         imported = {name.partition(".")[0] for node in nodes for name in _imported_by(node)}
@@ -67,9 +76,27 @@ def may_remember(students: Sequence[str], everyones: Sequence[str], hidden_names
         for node in syntax.outside_scopes(tree):
             if isinstance(node, ast.ClassDef):
                 return True
-            if isinstance(node, syntax.FUNCTIONS) and _has_effects(node, variables):
+            if isinstance(node, syntax.FUNCTIONS) and _has_effects(
+                node, variables - _only_consulted(constants, node)
+            ):
                 return True
     return False
+
+
+def _only_consulted(constants: set[str], function: ast.AST) -> set[str]:
+    """The instructor's constants that serve only as an index, a comparand or a method's option."""
+    harmless: set[ast.AST] = set()
+    for node in ast.walk(function):
+        match node:
+            case ast.Call(func=ast.Attribute(attr=method)):
+                harmless.update(keyword.value for keyword in node.keywords)
+                harmless.update(node.args if method in ("drop", "isin", "difference") else ())
+            case ast.Subscript():
+                harmless.add(node.slice)
+            case ast.Compare():
+                harmless.update(node.comparators)
+    names = (node for node in ast.walk(function) if isinstance(node, ast.Name))
+    return constants - {name.id for name in names if name not in harmless}
 
 
 def _is_unread(source: str) -> bool:
@@ -136,7 +163,7 @@ def _reaches_out(node: ast.AST, local: set[str]) -> bool:
         ):
             return True
         case ast.Attribute(attr=method) if WRITER.match(method):
-            return True
+            return not (method.startswith("set_") and _root(node) in local)
         case ast.Attribute(attr=method) if MUTATOR.match(method):
             return _root(node) not in (*local, "np", "numpy")
         case ast.Subscript(ctx=ast.Store()):
