@@ -80,7 +80,8 @@ class GradedCourse:
     def run_stock(self, converter):
         course = Course.open(self.course.root)
         course.directory.assignment_id = "ps1"
-        with chdir(course.root):
+        # To create the gradebook itself, nbgrader would need `alembic` on the PATH.
+        with chdir(course.root), course.gradebook():
             converter(
                 course.directory, config=course.config, log=logging.getLogger("stock")
             ).start()
