@@ -1,9 +1,12 @@
 """Open nbgrader's Formgrader on a course."""
 
 import secrets
+import subprocess
+import sys
 from urllib.parse import quote
 
 from jupyter_server.serverapp import ServerApp
+from nbgrader.apps.api import NbGraderAPI
 from traitlets.config import Config
 
 from autograder.course import Course
@@ -27,6 +30,7 @@ def prepare_formgrader(
         "autograder.feedback.WithholdHiddenTests",
         "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
     ]
+    NbGraderAPI.autograde = _grade_in_the_sandbox  # It has no setting for another grader.
     server = ServerApp.instance(config=config)
     # On the command line these outrank any Jupyter configuration that would open the server up.
     options = {
@@ -46,3 +50,12 @@ def prepare_formgrader(
     # Every page looks for JupyterHub's exchange folder, which marking does not need.
     server.log.addFilter(lambda record: not str(record.msg).startswith("Unwritable directory"))
     return server, f"{server.connection_url.rstrip('/')}{page}?token={token}"
+
+
+def _grade_in_the_sandbox(_api: NbGraderAPI, assignment: str, student: str) -> dict[str, object]:
+    """Serve the Autograde button, which would otherwise run a student's code as the instructor."""
+    command = ["grade", "--force", f"--student={student}", "--", assignment]
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", "autograder", *command], capture_output=True, text=True
+    )
+    return {"success": done.returncode == 0, "log": done.stdout + done.stderr}

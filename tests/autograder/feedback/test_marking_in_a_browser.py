@@ -11,10 +11,12 @@ from typer.testing import CliRunner
 
 from autograder.cli import app
 from autograder.feedback import write_feedback
+from autograder.feedback.formgrader import _grade_in_the_sandbox
 from autograder.records import Verdict
 from autograder.report import write_report
 from tests.support.browser import browser_page, needs_browser
 from tests.support.graded_course import printing, visible_text
+from tests.support.small_course import SmallCourse, add_after
 from tests.support.unsafe_cells import unsafe_cells
 
 BAIT = "/fetched-for-a-student"
@@ -87,6 +89,10 @@ def test_marks_reach_feedback_and_export_and_no_script_runs(graded, tmp_path, mo
             assert page.evaluate("window.ran") is None
             assert [url for url in requested if BAIT in url] == []
 
+            button = f"{origin}/formgrader/api/submission/ps1/nobody/autograde"
+            reply = page.request.post(f"{button}?{urlsplit(address).query}")
+            assert "course collect ps1" in reply.json()["log"]
+
             write_feedback(graded.course, "ps1")
             html = graded.page("ada").read_text(encoding="utf-8")
             # The page must be safe even where an LMS drops its Content-Security-Policy.
@@ -102,6 +108,16 @@ def test_marks_reach_feedback_and_export_and_no_script_runs(graded, tmp_path, mo
     monkeypatch.chdir(graded.course.root)
     [row] = json.loads(CliRunner().invoke(app, ["export", "ps1", "--format", "json"]).stdout)
     assert (row["cells"]["p1/essay"], row["score"]) == (2.5, 7.5)
+
+
+def test_the_autograde_button_grades_in_the_sandbox(tmp_path, monkeypatch):
+    small = SmallCourse(tmp_path)
+    small.hand_in("ada", add_after("setup", f"open({str(tmp_path / 'planted')!r}, 'w')"))
+    monkeypatch.chdir(tmp_path)
+    reply = _grade_in_the_sandbox(None, "hw", "ada")
+    assert reply["success"]
+    assert "tried to write outside" in reply["log"]
+    assert not (tmp_path / "planted").exists()
 
 
 @needs_browser
