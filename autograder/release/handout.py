@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sys
 import zipfile
 from importlib import metadata
@@ -15,6 +16,7 @@ DISTRIBUTION = "ensembles-and-clusters"
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 PINNED = ("matplotlib", "numba", "numpy", "pandas", "scikit-learn", "scipy")
 """The packages whose version can change an answer."""
+EXERCISE_LINK = re.compile(rb"\[([^][\n]+)\]\(\.\./exercises/\w+/([\w.]+)\)")
 README = """\
 # {assignment}
 
@@ -78,7 +80,8 @@ def pack(assignment: str, released: Files, *, with_lectures: bool) -> bytes:
     files = _set_up_files(assignment, notebooks, released)
     files |= {f"software/{name}": content for name, content in _software().items()}
     if with_lectures:
-        files |= _read(materials.notebooks_folder() / "lectures")
+        lectures = _read(materials.notebooks_folder() / "lectures")
+        files |= {name: _relinked(lecture, notebooks) for name, lecture in lectures.items()}
     files |= {f"{materials.ORIGINALS}/{name}": released[name] for name in notebooks} | released
 
     archive = io.BytesIO()
@@ -86,6 +89,16 @@ def pack(assignment: str, released: Files, *, with_lectures: bool) -> bytes:
         for name, content in sorted(files.items()):
             zipped.writestr(f"{assignment}/{name}", content)
     return archive.getvalue()
+
+
+def _relinked(lecture: bytes, notebooks: list[str]) -> bytes:
+    """Point links to this exercise at its place in the zip, which holds none of the others."""
+
+    def relink(link: re.Match[bytes]) -> bytes:
+        text, name = link.groups()
+        return b"[%s](../%s)" % (text, name) if name.decode() in notebooks else text
+
+    return EXERCISE_LINK.sub(relink, lecture)
 
 
 def _set_up_files(assignment: str, notebooks: list[str], released: Files) -> Files:
