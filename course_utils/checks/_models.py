@@ -155,11 +155,14 @@ def target_unused(
 
 
 def _unaffected(before: Any, after: Any, changed: str, hint: str) -> None:
+    got, wanted = show(after), show(before)
+    if got == wanted:  # Large results are shown by their shape alone.
+        got, wanted = "a different result", "the same result"
     require(
         same_data(before, after, tolerance=1e-9),
         hint,
-        got=f"{show(after)} after a change to {changed} alone",
-        wanted=f"{show(before)}, as before",
+        got=f"{got} after a change to {changed} alone",
+        wanted=f"{wanted}, as before",
     )
 
 

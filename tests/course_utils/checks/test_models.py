@@ -77,7 +77,8 @@ def test_held_out_rows_of_a_mixed_table_may_change_too():
 def test_use_of_the_target_is_seen():
     frame = pd.DataFrame({"x": [1.0, 2.0], "kind": pd.Categorical(["a", "b"])})
     checks.target_unused(lambda frame: frame[["x"]], frame, "kind")
-    failure(checks.target_unused, lambda frame: frame, frame, "kind")
+    told = str(failure(checks.target_unused, lambda frame: frame, frame, "kind"))
+    assert "a different result after a change to the target alone" in told
     failure(checks.target_unused, lambda frame: frame["kind"].cat.codes * 1.0, frame, ["kind"])
 
 
