@@ -1,4 +1,5 @@
 import errno
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -78,6 +79,19 @@ def test_a_full_disk_leaves_the_old_grading_whole(tmp_path, monkeypatch, failing
         assert gradebook.find_submission("hw", "ada").score == FULL
     small.grade()
     assert standing(small) == {"ada": ("graded", NO_ABOVE)}
+
+
+def test_a_failure_on_a_full_scratch_disk_is_held_and_then_retried(tmp_path, monkeypatch):
+    small = SmallCourse(tmp_path)
+    small.hand_in("ada")
+    small.hand_in("bo", above=WRONG_ABOVE)
+    full = shutil.disk_usage(tmp_path)._replace(free=0)
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "disk_usage", lambda _: full)
+        assert "is full" in small.grade().records["bo"].flags[0]
+    assert standing(small) == {"ada": ("graded", FULL), "bo": ("held", None)}
+    assert list(small.grade().records) == ["bo"]
+    assert standing(small)["bo"] == ("graded", NO_ABOVE)
 
 
 def test_a_busy_gradebook_stops_the_run_cleanly(tmp_path):
