@@ -24,7 +24,7 @@ from course_utils.ensembles._tree import Tree, TreeClassifier, TreeRegressor
 
 Classes = NDArray[Any] | None
 
-_WORTH_A_THREAD = 40_000  # on a smaller tree, threads mostly wait for each other's Python
+_WORTH_A_THREAD = 20_000  # on a smaller tree, threads mostly wait for each other's Python
 
 
 @dataclass(frozen=True)
