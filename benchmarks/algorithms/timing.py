@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 BATCH_SECONDS = 0.05
-ENOUGH_SECONDS = 0.5
+ENOUGH_SECONDS = 4  # One call is too few below this: memory that is new to the process is slow.
 
 _R_SCRIPT = """
 x <- read.csv("table.csv", check.names = FALSE)
