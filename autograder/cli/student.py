@@ -53,7 +53,11 @@ def lab(
     )
     os.chdir(work)
     if os.name == "posix":
-        os.execv(sys.executable, command)
+        # Started from a launcher, Jupyter would open login shells, which reset the PATH.
+        shell = os.environ.get("SHELL") or "sh"
+        os.execv(
+            sys.executable, [*command, f"--ServerApp.terminado_settings=shell_command={shell}"]
+        )
     raise typer.Exit(subprocess.call(command))
 
 

@@ -45,8 +45,7 @@ class Checked:
 
 
 def check(path: Path) -> Checked:
-    if not path.is_file():
-        raise CourseError(f"There is no notebook at {path}.")
+    path = _find(path)
     try:
         master = find_original(path)
         if not master.tests:
@@ -56,6 +55,18 @@ def check(path: Path) -> Checked:
         raise CourseError(str(reason)) from None
     problems = [*notebook.repaired.flags, *_stray_errors(notebook)]
     return Checked(list(_findings(notebook)), problems)
+
+
+def _find(path: Path) -> Path:
+    """JupyterLab's terminal opens at the top of the work folder, above the exercises."""
+    if path.is_file():
+        return path
+    below = [file for folder in Path().glob("exercises/*") if (file := folder / path).is_file()]
+    if len(below) > 1:
+        raise CourseError(f"Which one? Give its path: {' or '.join(map(str, sorted(below)))}.")
+    if not below:
+        raise CourseError(f"There is no notebook at {path}.")
+    return below[0]
 
 
 def _run(master: Master, files: Files) -> MarkedNotebook:

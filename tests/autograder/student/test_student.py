@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -76,6 +77,22 @@ def test_what_is_not_ready_is_named(small, save, edits, answers, advice):
 def test_an_edited_test_is_never_trusted_even_with_no_original(small, save):
     with pytest.raises(CourseError, match="test_above was edited"):
         check(save(small.notebook(test_above="pass"), has_original=False))
+
+
+def test_an_exercise_is_found_by_name_from_the_top_of_the_work_folder(small, tmp_path, monkeypatch):
+    def place(folder):
+        (tmp_path / "exercises" / folder).mkdir(parents=True)
+        (tmp_path / "exercises" / folder / "few.txt").write_text("1\n2\n")
+        (tmp_path / "exercises" / folder / "work.ipynb").write_text(json.dumps(small.notebook()))
+
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(CourseError, match="There is no notebook"):
+        check(Path("work.ipynb"))
+    place("work")
+    assert check(Path("work.ipynb")).is_ready
+    place("work copy")
+    with pytest.raises(CourseError, match=r"Which one.*work copy"):
+        check(Path("work.ipynb"))
 
 
 def test_an_update_never_replaces_work(tmp_path, monkeypatch):
