@@ -77,13 +77,12 @@ def _uploads(files: list[tuple[Entry, _Reading]], context: Context) -> Iterator[
         sender = Identity({"lms": newest.user}, label=newest.name, stem=stem, number=newest.user)
     seen = set()
     for entry, reading in files:
-        path, number = PurePosixPath(reading.file), int(reading.attachment or 0)
-        original = _original(path, context)
+        number = int(reading.attachment or 0)
+        original = _original(PurePosixPath(reading.file), context)
         upload = Upload(
             entry,
             sender,
-            # Python cannot import `helper-1.py`, and the student's notebook says `import helper`.
-            original if path.suffix == ".py" else path,
+            original,
             prefix=entry.path.name.removesuffix(reading.file),
             order=number,
             marked_late=reading.is_late,
@@ -93,7 +92,7 @@ def _uploads(files: list[tuple[Entry, _Reading]], context: Context) -> Iterator[
 
 
 def _original(path: PurePosixPath, context: Context) -> PurePosixPath:
-    """Canvas adds `-1`, `-2` to the name of a file that a student uploads again."""
+    """Undo the `-1` that Canvas adds to a file uploaded again, where the name has a use."""
     stem = COPY_SUFFIX.sub("", path.stem)
     is_ours = is_notebook(path) and stem in context.notebooks and path.stem not in context.notebooks
     return PurePosixPath(stem + path.suffix) if is_ours or path.suffix == ".py" else path

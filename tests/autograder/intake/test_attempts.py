@@ -34,7 +34,7 @@ def test_canvas_copies_of_one_notebook_are_attempts(inbox):
     inbox.collect(
         {"bo_1_9001_hw.ipynb": "old", "bo_1_9002_hw-1.ipynb": "new", "bo_1_9000_a.csv": ""}
     )
-    assert inbox.submitted() == {"bo_1": {"hw-1.ipynb": "new", "a.csv": ""}}
+    assert inbox.submitted() == {"bo_1": {"hw.ipynb": "new", "a.csv": ""}}
     assert inbox.kept() == ["old"]
 
 

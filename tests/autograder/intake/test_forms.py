@@ -78,7 +78,7 @@ def test_a_moodle_worksheet_gives_times_only_for_its_own_assignment(inbox, numbe
 @pytest.mark.parametrize(
     ("name", "student", "file"),
     [
-        ("ngal_LATE_106_9106_hw-1.ipynb", "ngal_106", "hw-1.ipynb"),
+        ("ngal_LATE_106_9106_hw-1.ipynb", "ngal_106", "hw.ipynb"),
         ("ngal_106_9106_20261234_hw.ipynb", "ngal_106", "20261234_hw.ipynb"),
         ("team_1_106_9106_essay.ipynb", "team_1_106", "essay.ipynb"),
         ("ngal_106_9106_hw.ipynb.json", "ngal_106", "hw.ipynb.json"),
