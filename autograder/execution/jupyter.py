@@ -39,6 +39,8 @@ for name in modules:
     with contextlib.suppress(Exception):
         importlib.import_module(name)
 sys.path[:] = search_path
+if is_sandboxed:  # There, `!command` cannot have the terminal that it usually opens.
+    shell.system = shell.system_raw
 judge = package.Judge(shell, modules, attributes, answered)
 judge.watch_from_now()
 judge.begin(**begin)
@@ -122,6 +124,7 @@ class JupyterKernel:
             "modules": setup.judging_imports,
             "attributes": setup.judging_attributes,
             "answered": setup.answered_attributes,
+            "is_sandboxed": setup.is_sandboxed,
             "begin": begin,
             "handle": handle,
         }
