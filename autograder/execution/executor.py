@@ -80,14 +80,15 @@ class Executor:
                 self._unready.discard(host)
                 host.wait_until_ready()
             started = time.monotonic()
-            files, results = job.files, []
+            files, results, touched = job.files, [], set()
             for program in job.programs:
-                results.append(self._run_notebook(host, program, files, job.supplied))
+                results.append(self._run_notebook(host, program, files, job))
+                touched |= host.workspace.touched() & job.files.keys()
                 files = host.workspace.harvest(self._setup.limits.disk_mb * MEGABYTE)
                 if program is not job.programs[-1]:  # One notebook's accident spares the next.
-                    supplied = {name: job.files[name] for name in job.supplied}
+                    supplied = {name: job.files[name] for name in (*job.supplied, *job.kept)}
                     files = overlay(overlay(job.files, files), supplied)
-            return JobResult(results, files, time.monotonic() - started)
+            return JobResult(results, files, frozenset(touched), time.monotonic() - started)
         finally:
             self._idle.put(host)
 
@@ -99,7 +100,7 @@ class Executor:
         return {path.relative_to(home).as_posix(): path.read_bytes() for path in paths}
 
     def _run_notebook(
-        self, host: Any, program: Program, files: Files, supplied: tuple[str, ...]
+        self, host: Any, program: Program, files: Files, job: Job
     ) -> list[StepResult]:
         steps = list(program.steps)
         accidents: dict[int, StepResult] = {}
@@ -107,7 +108,7 @@ class Executor:
         while True:
             results: list[StepResult] = []
             host.workspace.reset(files, self._font_lists if self._setup.is_sandboxed else {})
-            with self._kernel(host, program, supplied) as kernel:
+            with self._kernel(host, program, job) as kernel:
                 try:
                     for index, step in enumerate(steps):
                         results.append(self._run_step(kernel, step, deadline))
@@ -146,7 +147,7 @@ class Executor:
         return result
 
     @contextmanager
-    def _kernel(self, host: Any, program: Program, supplied: tuple[str, ...]) -> Iterator[Kernel]:
+    def _kernel(self, host: Any, program: Program, job: Job) -> Iterator[Kernel]:
         notebook = f"{program.name}.ipynb"
         environment = host.workspace.environment()
         environment["JPY_SESSION_NAME"] = str(host.workspace.notebook_folder / notebook)
@@ -155,7 +156,8 @@ class Executor:
         begin = {
             "scratch": str(host.workspace.scratch),
             "notebook": notebook,
-            "supplied": supplied,
+            "supplied": job.supplied,
+            "kept": job.kept,
             "readable": [*self._setup.readable, str(self._folder)],
             "may_change_folder": program.may_change_folder,
         }

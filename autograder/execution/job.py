@@ -72,6 +72,8 @@ class Job:
     files: Files
     supplied: tuple[str, ...] = ()
     """The instructor's own modules among the files."""
+    kept: tuple[str, ...] = ()
+    """Files that the instructor's cells see as they were, whatever the student's do to them."""
 
 
 @dataclass(frozen=True)
@@ -103,4 +105,6 @@ class JobResult:
     """For each program."""
     files: Files
     """What the folder held afterwards."""
+    touched: frozenset[str]
+    """The job's files that were written to or removed, even if they were then put back."""
     seconds: float

@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.storage import Files, write_files
@@ -17,6 +17,7 @@ SMALLEST_FILE = 4096
 @dataclass(frozen=True)
 class Workspace:
     root: Path
+    _stamps: dict[str, object] = field(default_factory=dict, compare=False)
 
     @property
     def scratch(self) -> Path:
@@ -51,6 +52,18 @@ class Workspace:
             (self.scratch / name).mkdir()
         write_files(self.notebook_folder, files)
         write_files(self.scratch / "home", home_files)
+        self._stamps.clear()
+        self._stamps.update({name: self._stamp(name) for name in files})
+
+    def touched(self) -> set[str]:
+        """Name the files from `reset` that have been written to or removed since."""
+        return {name for name, stamp in self._stamps.items() if self._stamp(name) != stamp}
+
+    def _stamp(self, name: str) -> object:
+        with suppress(OSError):
+            status = (self.notebook_folder / name).lstat()
+            return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return None
 
     def harvest(self, most_bytes: int) -> Files:
         """Read back the folder's plain files. Links are not followed: they could lead anywhere."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from importlib.util import find_spec
 
 from autograder.cells import Master, runnable
@@ -60,7 +61,12 @@ class Marker:
 
         modules = tuple(n for n in self._overwriting() if n.endswith(".py"))
         job = Job([self._program(notebook) for notebook in repaired], files, modules)
-        ran = shown = self.run(job)
+        ran = self.run(job)
+        touched = ran.touched & self._overwriting().keys()
+        if touched and (kept := touched - self._touched_by_masters):
+            job = replace(job, kept=tuple(sorted(kept)))
+            ran = self.run(job)
+        shown = ran
         if hide_tests and could_leak(repaired, job, ran):
             shown = self.run(
                 replace(job, programs=list(map(without_hidden, repaired, job.programs, ran.steps)))
@@ -75,6 +81,19 @@ class Marker:
         if len(flags) > MOST_FLAGS:
             flags[MOST_FLAGS:] = [f"There are {len(flags) - MOST_FLAGS} more flags like these."]
         return Marked(notebooks, shown.files, flags, repairs, ran.seconds)
+
+    @cached_property
+    def _touched_by_masters(self) -> frozenset[str]:
+        """An assignment may ask for a supplied file to be changed. Its own solution shows which."""
+        programs = [
+            Program(
+                master.name,
+                [Step(runnable(cell.solution or cell.source), "student") for cell in master.code],
+                self.kernels[master.name],
+            )
+            for master in self.masters
+        ]
+        return self.run(Job(programs, self.supplied)).touched
 
     def _overwriting(self) -> Files:
         return {n: c for n, c in self.supplied.items() if n not in self.students_may_replace}

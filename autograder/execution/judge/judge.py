@@ -22,6 +22,7 @@ from . import rewriting
 from .authorship import INSTRUCTOR_CELL, Authorship
 from .guard import Guard
 from .impostors import REFUSAL, Vetting
+from .originals import Originals
 from .verdicts import describe, partial_credit, reports_failure
 from .watch import Watch
 
@@ -71,6 +72,8 @@ class Judge:
         self._originals: dict[str, Any] = {**vars(builtins), "get_ipython": shell.get_ipython}
         self._carry_on = CarryOn(shell)
         self._folder = Path.cwd()
+        self._supplied_files = Originals(self._folder, (), self._note)
+        self._streams = sys.stdout, sys.stderr
         self._handed_in_folders: set[Path] = set()
         self._may_change_folder = False
         shell.ask_exit = lambda: self._note("called exit(), which was ignored")
@@ -98,11 +101,13 @@ class Judge:
         scratch: str,
         notebook: str,
         supplied: Sequence[str],
+        kept: Sequence[str],
         readable: Sequence[str],
         may_change_folder: bool,
     ) -> None:
         """Take up a submission, whose folder is the current one."""
         self._folder = Path.cwd()
+        self._supplied_files = Originals(self._folder, kept, self._note)
         self._handed_in_folders = {path for path in self._folder.rglob("*") if path.is_dir()}
         self._may_change_folder = may_change_folder
         self._authorship.scratch = scratch
@@ -150,7 +155,7 @@ class Judge:
         error: BaseException | None = None
         value = credit = None
         try:
-            with self._in_own_folder(), self._testing(is_test):
+            with self._in_own_folder(), self._supplied_files.in_place(), self._testing(is_test):
                 for code in self._compile(source, filename, protected_names, is_test):
                     value = eval(code, self._namespace)
                     if code.co_flags & CO_COROUTINE:
@@ -264,6 +269,8 @@ class Judge:
             os.chdir(students)
 
     def _undo_tampering(self, instructors_cell: str = "") -> bool:
+        # Some silence warnings with `sys.stderr = None`, after which IPython can run no cell.
+        sys.stdout, sys.stderr = sys.stdout or self._streams[0], sys.stderr or self._streams[1]
         replaced = self._guard.restore(instructors_cell)
         if self._authorship.supplied:  # The last cell may have imported one of them.
             replaced += self._guard.drop_forgeries(self._modules)

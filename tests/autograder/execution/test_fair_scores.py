@@ -51,6 +51,7 @@ CASES = {
     "aborts": (when_called("import os; os.abort()"), NO_SPREAD, "crashed"),
     "recurses": (when_called("return spread(values)"), NO_SPREAD, None),
     "closes_stdout": (right(after="import sys; sys.stdout.close()"), FULL, None),
+    "drops_stderr": (right(after="import sys; sys.stderr = None"), FULL, None),
     "rebinds_builtins": (right(after="abs = math = 0"), FULL, None),
     "resets": (right("%reset -f"), FULL, None),
     "leaves_folder": (right("import os; os.makedirs('out'); os.chdir('out')"), FULL, "had left"),
@@ -152,7 +153,7 @@ CASES = {
 }
 ON_BOTH_RUNNERS = (
     *("right", "wrong", "warns", "prompts_first", "exit", "aborts", "rebinds_builtins"),
-    *("awaits", "impostor", "patches_library", "mutes_errors", "forges_result"),
+    *("awaits", "impostor", "patches_library", "mutes_errors", "forges_result", "script"),
 )
 
 
