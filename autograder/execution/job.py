@@ -53,6 +53,8 @@ class Step:
     hidden_lines: tuple[int, ...] = ()
     protected_names: tuple[str, ...] = ()
     """Names that keep the instructor's meaning in this cell, whatever a student binds to them."""
+    private_names: tuple[str, ...] = ()
+    """A test's variables, whose values from hidden lines the student's code does not see."""
 
 
 @dataclass(frozen=True)

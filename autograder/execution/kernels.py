@@ -65,7 +65,7 @@ class Clock:
 
 
 def cell_request(step: Step) -> dict[str, Any]:
-    fields = ("source", "role", "hidden_lines", "protected_names")
+    fields = ("source", "role", "hidden_lines", "protected_names", "private_names")
     return {name: getattr(step, name) for name in fields}
 
 

@@ -10,6 +10,7 @@ from autograder.execution.job import Job, JobResult, Program, Step, StepResult
 from autograder.marking import protection
 from autograder.marking.flags import run_flags
 from autograder.marking.leaks import could_leak, without_hidden
+from autograder.marking.privacy import private_names
 from autograder.marking.scoring import score_test
 from autograder.repair import Cell, Repaired, locate, repair
 from autograder.storage import Files, overlay
@@ -47,9 +48,11 @@ class Marker:
     imports: Sequence[str] = ()
     students_may_replace: Sequence[str] = ()
     _protected: dict[str, tuple[str, ...]] = field(init=False)
+    _private: dict[str, tuple[str, ...]] = field(init=False)
 
     def __post_init__(self) -> None:
         self._protected = {m.name: protection.protected_names(m) for m in self.masters}
+        self._private = {m.name: private_names(m) for m in self.masters}
 
     def mark(self, handed_in: Files, *, hide_tests: bool = True) -> Marked:
         """Raise `Held` if the work cannot be marked fairly."""
@@ -118,21 +121,23 @@ class Marker:
 
     def _program(self, notebook: Repaired) -> Program:
         master = notebook.master
-        steps = [self._step(cell, self._protected[master.name]) for cell in notebook.cells]
+        steps = [self._step(cell, master.name) for cell in notebook.cells]
         kernel = self.kernels[master.name]
         return Program(master.name, steps, kernel, protection.may_change_folder(master))
 
-    def _step(self, cell: Cell, protected: tuple[str, ...]) -> Step:
+    def _step(self, cell: Cell, notebook: str) -> Step:
         if cell.cell_type != "code" or cell.is_skipped:
             return Step("", "student")
         timeout = self.timeout_of(cell)
         if not cell.master or not cell.is_instructors:
             return Step(cell.source, "student", timeout)
+        hidden_lines, protected = cell.master.hidden_lines, self._protected[notebook]
         if cell.master.role == "test":
-            return Step(runnable(cell.source), "test", timeout, cell.master.hidden_lines, protected)
+            private = self._private[notebook]
+            return Step(runnable(cell.source), "test", timeout, hidden_lines, protected, private)
         is_skipped = "skip-execution" in cell.master.cell["metadata"].get("tags", [])
         source = "" if is_skipped else runnable(cell.source)
-        return Step(source, "given", timeout, cell.master.hidden_lines, protected)
+        return Step(source, "given", timeout, hidden_lines, protected)
 
 
 def _score(notebook: Repaired, results: list[StepResult], safe: list[StepResult]) -> MarkedNotebook:

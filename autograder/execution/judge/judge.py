@@ -137,7 +137,12 @@ class Judge:
                     value.flush()
 
     async def run_instructors_cell(
-        self, source: str, role: str, hidden_lines: Sequence[int], protected_names: Sequence[str]
+        self,
+        source: str,
+        role: str,
+        hidden_lines: Sequence[int],
+        protected_names: Sequence[str],
+        private_names: Sequence[str] = (),
     ) -> Report:
         self._undo_tampering()
         self._cells_run += 1
@@ -151,12 +156,16 @@ class Judge:
             self._shell.history_manager.store_inputs(self._shell.execution_count, "")
         if not hidden_lines:
             linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+        rewriters = (
+            rewriting.PrivateVariables(private_names, hidden_lines),
+            rewriting.InstructorsCell(set(protected_names), is_test=is_test),
+        )
 
         error: BaseException | None = None
         value = credit = None
         try:
             with self._in_own_folder(), self._supplied_files.in_place(), self._testing(is_test):
-                for code in self._compile(source, filename, protected_names, is_test):
+                for code in self._compile(source, filename, rewriters):
                     value = eval(code, self._namespace)
                     if code.co_flags & CO_COROUTINE:
                         value = await value
@@ -185,16 +194,17 @@ class Judge:
         return self._report(failure=failure, traceback=trail)
 
     def _compile(
-        self, source: str, filename: str, protected: Sequence[str], is_test: bool
+        self, source: str, filename: str, rewriters: Sequence[ast.NodeTransformer]
     ) -> list[CodeType]:
         """Compile the cell as its statements, then its last expression if it ends in one."""
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         try:
-            tree = ast.parse(source, filename)
+            tree: Any = ast.parse(source, filename)
         except SyntaxError:
             tree = ast.parse(self._transformer.transform_cell(source), filename)
         ends_in_value = tree.body and isinstance(tree.body[-1], ast.Expr)
-        tree = rewriting.InstructorsCell(set(protected), is_test=is_test).visit(tree)
+        for rewriter in rewriters:
+            tree = rewriter.visit(tree)
         parts: list[tuple[Any, str]] = [(tree, "exec")]
         if ends_in_value:
             parts.append((ast.Expression(tree.body.pop().value), "eval"))

@@ -11,6 +11,7 @@ VET = "_grader_vet"
 REMARK = "_grader_remark"
 KEEP = "_grader_keep"
 CARRY_ON = "_grader_carry_on"
+PRIVATE = "_grader_own_"
 COMPILER = re.compile(r"jit|vectorize")
 DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -89,6 +90,57 @@ class InstructorsCell(ast.NodeTransformer):
         if not self.is_test or isinstance(node, ast.Constant | ast.Starred):
             return node
         return call(VET, node, node)
+
+
+class PrivateVariables(ast.NodeTransformer):
+    """Renames a test's own variables. What its visible lines set is also set under the old name."""
+
+    def __init__(self, private: Collection[str], hidden_lines: Collection[int]) -> None:
+        self.private = private
+        self.hidden_lines = hidden_lines
+
+    def visit_Name(self, node: ast.Name) -> ast.Name:
+        if node.id in self.private:
+            node.id = PRIVATE + node.id
+        return node
+
+    def visit_Assign(self, node: ast.Assign) -> list[ast.AST]:
+        shared = self._shared(*node.targets)
+        return [self.generic_visit(node), *shared]
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.AST]:
+        shared = self._shared(node.target)
+        return [self.generic_visit(node), *shared]
+
+    def visit_For(self, node: ast.For) -> ast.For:
+        shared = self._shared(node.target)
+        self.generic_visit(node)
+        node.body[:0] = shared
+        return node
+
+    def visit_With(self, node: ast.With) -> ast.With:
+        shared = self._shared(*(item.optional_vars for item in node.items if item.optional_vars))
+        self.generic_visit(node)
+        node.body[:0] = shared
+        return node
+
+    def _shared(self, *targets: ast.expr) -> list[ast.stmt]:
+        names = (node for target in targets for node in ast.walk(target))
+        return [
+            ast.fix_missing_locations(
+                ast.copy_location(
+                    ast.Assign(
+                        [ast.Name(name.id, ast.Store())], ast.Name(PRIVATE + name.id, ast.Load())
+                    ),
+                    name,
+                )
+            )
+            for name in names
+            if isinstance(name, ast.Name)
+            and isinstance(name.ctx, ast.Store)
+            and name.id in self.private
+            and name.lineno not in self.hidden_lines
+        ]
 
 
 class StudentsCell(ast.NodeTransformer):
