@@ -81,6 +81,11 @@ def defined_names(source: str) -> set[str]:
     return {node.name for node in outside_scopes(parse(source)) if isinstance(node, DEFINITIONS)}
 
 
+def bound_names(node: ast.AST) -> set[str]:
+    """The names bound anywhere within `node`, in any scope."""
+    return {name for each in ast.walk(node) for name in names_bound_by(each)}
+
+
 def loaded_names(node: ast.AST) -> set[str]:
     names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
     return {name.id for name in names if isinstance(name.ctx, ast.Load)}

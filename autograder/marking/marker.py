@@ -62,10 +62,10 @@ class Marker:
         flags = [*located.flags, *flags]
         repairs = list(flags)
 
-        modules = tuple(n for n in self._overwriting() if n.endswith(".py"))
+        modules = tuple(n for n in self._overwriting if n.endswith(".py"))
         job = Job([self._program(notebook) for notebook in repaired], files, modules)
         ran = self.run(job)
-        touched = ran.touched & self._overwriting().keys()
+        touched = ran.touched & self._overwriting.keys()
         if touched and (kept := touched - self._touched_by_masters):
             job = replace(job, kept=tuple(sorted(kept)))
             ran = self.run(job)
@@ -98,6 +98,7 @@ class Marker:
         ]
         return self.run(Job(programs, self.supplied)).touched
 
+    @cached_property
     def _overwriting(self) -> Files:
         return {n: c for n, c in self.supplied.items() if n not in self.students_may_replace}
 
@@ -117,7 +118,7 @@ class Marker:
         flags = [
             f"{name} would hide the library of that name and was left out." for name in shadows
         ]
-        return overlay(overlay(self.supplied, own), self._overwriting()), sorted(flags)
+        return overlay(overlay(self.supplied, own), self._overwriting), sorted(flags)
 
     def _program(self, notebook: Repaired) -> Program:
         master = notebook.master

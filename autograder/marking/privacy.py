@@ -48,8 +48,7 @@ def _needed_by_name(cell: MasterCell) -> Iterator[str]:
 
 
 def _names_in(tree: ast.AST) -> set[str]:
-    bound = {name for node in ast.walk(tree) for name in syntax.names_bound_by(node)}
-    return bound | syntax.loaded_names(tree)
+    return syntax.bound_names(tree) | syntax.loaded_names(tree)
 
 
 def _strings(node: ast.AST) -> Iterator[str]:
@@ -76,8 +75,7 @@ def _read_before_set(tree: ast.Module) -> set[str]:
             case ast.Assign(value=first) | ast.For(iter=first):
                 visit(first)
         if isinstance(node, syntax.SCOPES):
-            own = {name for each in ast.walk(node) for name in syntax.names_bound_by(each)}
-            read.update(syntax.loaded_names(node) - own - bound)
+            read.update(syntax.loaded_names(node) - syntax.bound_names(node) - bound)
         else:
             for child in ast.iter_child_nodes(node):
                 visit(child)

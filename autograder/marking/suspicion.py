@@ -29,8 +29,7 @@ MUTATOR = re.compile(r"append|add|extend|insert|update|set|put")
 def snooping(source: str) -> str:
     """Say what the cell looks at that no answer needs; empty for an ordinary cell."""
     tree = syntax.parse(source)
-    bound = {name for node in ast.walk(tree) for name in syntax.names_bound_by(node)}
-    names = syntax.loaded_names(tree) - bound
+    names = syntax.loaded_names(tree) - syntax.bound_names(tree)
     if HISTORY_MAGIC.search(source) or names & {"In", "_ih", "_i", "_ii", "_iii"}:
         return "reads the history of the cells that were run, where tests are not kept"
     attributes = {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
@@ -112,8 +111,7 @@ def _read_before_bound(tree: ast.Module) -> set[str]:
         outer = list(syntax.outside_scopes(statement))
         owners = [node for node in outer if isinstance(node, syntax.SCOPES)]
         targets = [node.target for node in outer if isinstance(node, ast.For)]
-        nodes = [node for owner in (*owners, *targets) for node in ast.walk(owner)]
-        own = {name for node in nodes for name in syntax.names_bound_by(node)}
+        own = {name for owner in (*owners, *targets) for name in syntax.bound_names(owner)}
         read |= syntax.loaded_names(statement) - bound - own
         bound |= syntax.global_names(statement)
     return read

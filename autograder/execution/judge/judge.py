@@ -22,7 +22,7 @@ from . import rewriting
 from .authorship import INSTRUCTOR_CELL, Authorship
 from .guard import Guard
 from .impostors import REFUSAL, Vetting
-from .originals import Originals
+from .supplied import SuppliedFiles
 from .verdicts import describe, partial_credit, reports_failure
 from .watch import Watch
 
@@ -72,7 +72,7 @@ class Judge:
         self._originals: dict[str, Any] = {**vars(builtins), "get_ipython": shell.get_ipython}
         self._carry_on = CarryOn(shell)
         self._folder = Path.cwd()
-        self._supplied_files = Originals(self._folder, (), self._note)
+        self._supplied_files = SuppliedFiles(self._folder, (), self._note)
         self._streams = sys.stdout, sys.stderr
         self._handed_in_folders: set[Path] = set()
         self._may_change_folder = False
@@ -107,7 +107,7 @@ class Judge:
     ) -> None:
         """Take up a submission, whose folder is the current one."""
         self._folder = Path.cwd()
-        self._supplied_files = Originals(self._folder, kept, self._note)
+        self._supplied_files = SuppliedFiles(self._folder, kept, self._note)
         self._handed_in_folders = {path for path in self._folder.rglob("*") if path.is_dir()}
         self._may_change_folder = may_change_folder
         self._authorship.scratch = scratch

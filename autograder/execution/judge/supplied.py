@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 
-class Originals:
+class SuppliedFiles:
     """Make it before any student's cell runs. Those cells go on seeing their own changes."""
 
     def __init__(self, folder: Path, names: Sequence[str], note: Callable[[str], None]) -> None:
