@@ -7,7 +7,7 @@ Each plot draws on `ax=`, or on a new figure, and returns the axes. Further keyw
 from course_utils.plots._clusters import clusters, iterations, memberships, silhouette
 from course_utils.plots._dendrogram import dendrogram
 from course_utils.plots._errors import confusion_matrix, error_curves, splits, spread
-from course_utils.plots._notebook import show_source, slider
+from course_utils.plots._notebook import quiz_score, show_source, slider
 from course_utils.plots._style import COLOURS, GREY, panels, use_style
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "iterations",
     "memberships",
     "panels",
+    "quiz_score",
     "show_source",
     "silhouette",
     "slider",

@@ -1,23 +1,29 @@
-"""What a lecture shows besides figures: source code and sliders."""
+"""What a lecture shows besides figures: source code, sliders and the score of its quiz."""
 
 import ast
 import inspect
-import io
 import textwrap
+import uuid
 from collections.abc import Callable, Iterable
+from importlib import resources
 from typing import Any
 
 import matplotlib.pyplot as plt
-from IPython.core.formatters import DisplayFormatter
-from IPython.core.getipython import get_ipython
-from IPython.display import Markdown, display
+from IPython.display import Markdown, display, update_display
 from matplotlib.figure import Figure
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
 def show_source(*functions: Callable[..., Any]) -> None:
-    """Show the code that really runs, with each docstring cut to its first line."""
+    """Show the code that really runs, with each docstring cut to its first line.
+
+    Examples
+    --------
+    >>> from course_utils import evaluation, plots
+    >>> plots.show_source(evaluation.holdout_splits)
+    <IPython.core.display.Markdown object>
+    """
     code = "\n\n\n".join(map(_short_source, functions))
     display(Markdown(f"```python\n{code}\n```"))
 
@@ -38,17 +44,20 @@ def _short_source(function: Callable[..., Any]) -> str:
 def slider(draw: Callable[..., object], **choices: Iterable[Any]) -> None:
     """Show the figure that `draw` makes, with a slider for each keyword's values.
 
-    A slider starts at the default of `draw`'s parameter, or else at its first value. That first
-    picture is stored as an ordinary figure, so the page reads whole without a kernel.
+    A slider starts at the default of `draw`'s parameter, or else at its first value. Each move
+    calls `draw` again, so a title made from the parameter follows the slider. The picture is an
+    ordinary figure, which a saved notebook still shows when its kernel has gone.
 
     Examples
     --------
-    ::
-
-        def wave(frequency=2):
-            plt.plot(np.sin(frequency * np.linspace(0, 6, 200)))
-
-        slider(wave, frequency=range(1, 6))
+    >>> import matplotlib.pyplot as plt
+    >>> import numpy as np
+    >>> from course_utils import plots
+    >>> def wave(frequency=2):
+    ...     plt.plot(np.sin(frequency * np.linspace(0, 2 * np.pi, 200)))
+    ...     plt.title(f"{frequency} waves")
+    >>> plots.slider(wave, frequency=range(1, 6))  # doctest: +ELLIPSIS
+    {...Run this cell to get a slider for frequency...
     """
     import ipywidgets  # Slow to import, and most notebooks have no slider.
 
@@ -73,25 +82,34 @@ def slider(draw: Callable[..., object], **choices: Iterable[Any]) -> None:
         plt.close(figure)
         return figure
 
-    def redraw(_change: object) -> None:
-        picture.value = _png(figure_now())
-
-    # An Image, not an Output widget: what an Output captures differs from one client to the next.
-    first = figure_now()
-    picture = ipywidgets.Image(value=_png(first), layout={"max_width": "100%"})
+    first, picture_id = figure_now(), uuid.uuid4().hex
     for control in controls.values():
-        control.observe(redraw, "value")
-    box = ipywidgets.VBox([*controls.values(), picture], layout={"align_items": "flex-start"})
-    formatter = getattr(get_ipython(), "display_formatter", None) or DisplayFormatter()
-    data, metadata = formatter.format(first)
-    data[WIDGET_VIEW] = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
-    display(data, metadata=metadata, raw=True)
+        control.observe(lambda _: update_display(figure_now(), display_id=picture_id), "value")
+    box = ipywidgets.VBox(list(controls.values()))
+    note = f"Run this cell to get a slider for {' and '.join(controls)}."
+    view = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
+    display({WIDGET_VIEW: view, "text/plain": note}, raw=True)
+    display({"text/html": _snippet("slider.html").replace("NOTE", note)}, raw=True)
+    display(first, display_id=picture_id)
 
 
-def _png(figure: Figure) -> bytes:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="png")
-    return buffer.getvalue()
+def quiz_score() -> None:
+    """Keep the score of the quiz in the text cell above, by each question's first choice.
+
+    The quiz itself is plain Markdown, so it marks and explains each choice even where this
+    cannot run: on GitHub, on Colab and in a notebook that is not trusted.
+
+    Examples
+    --------
+    >>> from course_utils import plots
+    >>> plots.quiz_score()  # doctest: +ELLIPSIS
+    {'text/html': ...
+    """
+    display({"text/html": _snippet("quiz.html")}, raw=True)
+
+
+def _snippet(name: str) -> str:
+    return (resources.files(__package__) / "snippets" / name).read_text("utf-8")
 
 
 def _text(value: object) -> str:

@@ -12,6 +12,7 @@ def shown(monkeypatch):
     plt.switch_backend("agg")
     shown = []
     monkeypatch.setattr(_notebook, "display", lambda thing, **options: shown.append(thing))
+    monkeypatch.setattr(_notebook, "update_display", lambda thing, **options: shown.append(thing))
     return shown
 
 
@@ -36,16 +37,15 @@ def test_a_slider_starts_at_the_default_and_redraws(shown):
     def draw(colour, slope=0.3):
         drawn.append((colour, round(slope, 6)))
         plt.plot([0, slope], color=colour)
+        plt.title(f"slope {slope:.1f}")
 
     plots.slider(draw, slope=[0.1, 0.1 + 0.2, 0.5], colour=["red", "blue"])
     model_id = shown[0][_notebook.WIDGET_VIEW]["model_id"]
     box = ipywidgets.widget_serialization["from_json"](f"IPY_MODEL_{model_id}", None)
-    slope, _, picture = box.children
-    before = picture.value
+    slope, _ = box.children
     slope.index = 2
     assert drawn == [("red", 0.3), ("red", 0.5)]
-    assert picture.value != before
-    assert shown[0]["text/plain"].startswith("<Figure")
+    assert [figure.axes[0].get_title() for figure in shown[2:]] == ["slope 0.3", "slope 0.5"]
     assert not plt.get_fignums()
 
 
