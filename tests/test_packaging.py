@@ -10,8 +10,8 @@ from hatchling.builders.sdist import SdistBuilder
 from hatchling.builders.wheel import WheelBuilder
 from packaging.requirements import Requirement
 
+from autograder.base.files import CLUTTER, walk
 from autograder.release import handout
-from autograder.storage import CLUTTER, walk
 
 ROOT = Path(__file__).resolve().parents[1]
 LOCK = [Requirement(line) for line in (ROOT / "requirements.lock").read_text().splitlines()]

@@ -4,9 +4,9 @@ import sys
 
 import typer
 
+from autograder.base.errors import CourseError
 from autograder.cli import authoring, demo, grading, lms, pages, student, verify
 from autograder.cli.terminal import say
-from autograder.errors import CourseError
 
 app = typer.Typer(
     help="Ensembles & Clusters: study the course, or teach and grade it.",

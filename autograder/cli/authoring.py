@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from autograder.base.errors import CourseError
+from autograder.base.wording import counted
 from autograder.cli.terminal import progress_bar, say
-from autograder.errors import CourseError
-from autograder.wording import counted
 
 app = typer.Typer()
 
@@ -31,8 +31,8 @@ def release(
     assignment: Annotated[str | None, typer.Argument(help="All of them by default.")] = None,
 ) -> None:
     """Prove an assignment's tests, then write the students' copy and a zip to hand out."""
-    from autograder.course import Course
     from autograder.release import publishing
+    from autograder.store.course import Course
 
     course = Course.open()
     names = [assignment.rstrip("/")] if assignment else course.assignments()

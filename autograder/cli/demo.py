@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
+from autograder.base.errors import CourseError
 from autograder.cli.terminal import say
-from autograder.errors import CourseError
 
 app = typer.Typer()
 ASSIGNMENT = "clustering"
@@ -23,11 +23,11 @@ def demo(
     folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="A new folder.")] = None,
 ) -> None:
     """Take a simulated class from an LMS download to grades, feedback and a report."""
-    from autograder.course import Course
-    from autograder.execution.executor import why_no_sandbox
-    from autograder.masters import load_masters
+    from autograder.engine.execution.executor import why_no_sandbox
     from autograder.release import simulation
     from autograder.release.bank import read_bank
+    from autograder.store.course import Course
+    from autograder.store.source import load_masters
 
     def run(*arguments: str) -> None:
         typer.secho(f"\n$ course {shlex.join(arguments)}", bold=True)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from autograder.base.wording import counted
 from autograder.cli.terminal import progress_bar, say
-from autograder.wording import counted
 
 if TYPE_CHECKING:
     from autograder.grading import Change, Summary
@@ -35,7 +35,7 @@ def grade(
     """Grade what is new or changed in submitted/. Manual marks are kept."""
     started = time.monotonic()
     from autograder import grading
-    from autograder.course import Course
+    from autograder.store.course import Course
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     options = grading.Options(force, jobs, not no_sandbox, preview, student)

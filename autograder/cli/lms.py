@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from autograder.base.errors import CourseError
 from autograder.cli.terminal import say
-from autograder.errors import CourseError
 
 app = typer.Typer()
 PANEL = "For instructors"
@@ -38,9 +38,9 @@ def collect(
 ) -> None:
     """Take a download from Canvas, Moodle, Blackboard or Brightspace into submitted/."""
     from autograder.cli.lms_summaries import say_collection
-    from autograder.course import Course
-    from autograder.intake.collect import collect
-    from autograder.results.decisions import read_decisions
+    from autograder.lms.collect import collect
+    from autograder.store.course import Course
+    from autograder.store.decisions import read_decisions
 
     course = Course.open()
     likely = read_decisions(course, assignment).timezone
@@ -61,8 +61,8 @@ def due(
 ) -> None:
     """Set the due date and the late penalty."""
     from autograder.cli.lms_summaries import say_after_change
-    from autograder.course import Course
-    from autograder.results.changes import describe_due, set_due
+    from autograder.store.changes import describe_due, set_due
+    from autograder.store.course import Course
 
     course = Course.open()
     if when is not None or timezone or penalty is not None:
@@ -82,8 +82,8 @@ def extend(
 ) -> None:
     """Give one student more time, in place of any earlier extension."""
     from autograder.cli.lms_summaries import say_after_change
-    from autograder.course import Course
-    from autograder.results.changes import extend
+    from autograder.store.changes import extend
+    from autograder.store.course import Course
 
     if sum([days is not None or hours is not None, until is not None, clear]) != 1:
         raise CourseError("Give a length (--days, --hours), or --until WHEN, or --clear.")
@@ -99,8 +99,8 @@ def handed_in(
 ) -> None:
     """Say when work came in, where the LMS's download does not."""
     from autograder.cli.lms_summaries import say_after_change
-    from autograder.course import Course
-    from autograder.results.changes import set_handed_in
+    from autograder.store.changes import set_handed_in
+    from autograder.store.course import Course
 
     course = Course.open()
     say(f"{student} handed in {assignment} {set_handed_in(course, assignment, student, when)}.")
@@ -117,8 +117,8 @@ def score(
 ) -> None:
     """Give held or missing work a score."""
     from autograder.cli.lms_summaries import say_after_change
-    from autograder.course import Course
-    from autograder.results.changes import clear_score, give_score
+    from autograder.store.changes import clear_score, give_score
+    from autograder.store.course import Course
 
     if (points is None) != clear:
         raise CourseError("Give either POINTS or --clear.")
@@ -149,12 +149,13 @@ def export(
     ] = None,
 ) -> None:
     """Print the grades, or fill them into the file that your LMS exported."""
+    from autograder.base.files import replace_file
     from autograder.cli.lms_summaries import say_export
-    from autograder.course import Course
-    from autograder.export import as_csv, as_json, fill
-    from autograder.results import load_results
-    from autograder.results.lateness import refresh_penalties
-    from autograder.storage import replace_file
+    from autograder.lms.fill import fill
+    from autograder.lms.formats import as_csv, as_json
+    from autograder.store.course import Course
+    from autograder.store.lateness import refresh_penalties
+    from autograder.store.standings import load_results
 
     is_json = form is Format.json if form else bool(output and output.suffix.lower() == ".json")
     if lms_file and is_json:

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from autograder.base.errors import CourseError
+from autograder.base.wording import counted
 from autograder.cli.terminal import say
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.export import Filled
-from autograder.export.formats import standing
-from autograder.intake.attempts import Outcome, attempts_folder
-from autograder.intake.collect import Collection, unclaimed_folder
-from autograder.results import Result, load_results
-from autograder.wording import counted
+from autograder.lms.attempts import Outcome, attempts_folder
+from autograder.lms.collect import Collection, unclaimed_folder
+from autograder.lms.fill import Filled
+from autograder.lms.formats import standing
+from autograder.store.course import Course
+from autograder.store.standing import Result
+from autograder.store.standings import load_results
 
 NAMES_SHOWN = 20
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from autograder.base.wording import counted
 from autograder.cli.terminal import say
-from autograder.wording import counted
 
 if TYPE_CHECKING:
-    from autograder.results import Result
+    from autograder.store.standing import Result
 
 app = typer.Typer()
 Assignment = Annotated[str, typer.Argument(help="The assignment's folder name in source/.")]
@@ -23,9 +23,9 @@ def mark(
     browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
 ) -> None:
     """Mark written answers in nbgrader's Formgrader."""
-    from autograder.course import Course
-    from autograder.feedback.formgrader import prepare_formgrader
-    from autograder.results import load_results
+    from autograder.desk.formgrader import prepare_formgrader
+    from autograder.store.course import Course
+    from autograder.store.standings import load_results
 
     course = Course.open()
     if assignment:
@@ -45,9 +45,9 @@ def mark(
 @app.command(rich_help_panel="For instructors")
 def feedback(assignment: Assignment) -> None:
     """Write each student's feedback page, and a zip of them for the LMS."""
-    from autograder.course import Course
     from autograder.feedback import write_feedback
-    from autograder.report.summary import grouped
+    from autograder.feedback.statistics import grouped
+    from autograder.store.course import Course
 
     summary = write_feedback(Course.open(), assignment)
     if not summary.results:
@@ -73,9 +73,9 @@ def feedback(assignment: Assignment) -> None:
 @app.command(rich_help_panel="For instructors")
 def report(assignment: Assignment) -> None:
     """Write one page on the class: who needs attention, scores and common mistakes."""
-    from autograder.course import Course
-    from autograder.report import write_report
-    from autograder.results import load_results
+    from autograder.feedback.report import write_report
+    from autograder.store.course import Course
+    from autograder.store.standings import load_results
 
     course = Course.open()
     results = load_results(course, assignment)

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
+from autograder.base.wording import counted
 from autograder.cli.terminal import say
-from autograder.wording import counted
 
 app = typer.Typer()
 FIRST_LECTURE = "lectures/00_getting_started.ipynb"

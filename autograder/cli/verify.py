@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from autograder.base.wording import counted
 from autograder.cli.terminal import say
-from autograder.verify.findings import Verdict
-from autograder.wording import counted
+from autograder.verify.findings import Findings
 
 app = typer.Typer()
 
@@ -30,13 +30,13 @@ def verify(
     """Prove that notebooks still give their stored text and figures. Exit 1 on any drift."""
     from autograder.verify import run, schedule
 
-    verdicts: list[Verdict] = []
+    verdicts: list[Findings] = []
 
-    def report(verdict: Verdict) -> None:
+    def report(verdict: Findings) -> None:
         verdicts.append(verdict)
         _print(verdict, "refreshed" if refresh else "ok")
 
-    run.verify(notebooks or (), schedule.Options(report, jobs, timeout), refresh=refresh)
+    run.verify(notebooks or (), schedule.VerifyOptions(report, jobs, timeout), refresh=refresh)
     passed, total = sum(not verdict.problems for verdict in verdicts), len(verdicts)
     say(f"{'Refreshed' if refresh else 'Verified'} {passed} of {counted(total, 'notebook')}.")
     if passed < total:
@@ -48,7 +48,7 @@ def verify(
         raise typer.Exit(1)
 
 
-def _print(verdict: Verdict, success: str) -> None:
+def _print(verdict: Findings, success: str) -> None:
     path = verdict.notebook
     name = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
     if verdict.problems:

@@ -4,9 +4,9 @@ import json
 import re
 from dataclasses import dataclass, field
 
-from autograder.course import Course
 from autograder.safe_html.notebook import nbgrader_fields
 from autograder.safe_html.outputs import as_text
+from autograder.store.course import Course
 
 _SECTION_HEADING = re.compile(r"^#{2,6} +(.+)", re.MULTILINE)
 _DECORATION = re.compile(r"[`*$]|\([\d.]+ (?:point|mark|pt)s?\)")

@@ -11,10 +11,10 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_output
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, NbGraderPreprocessor
 
+from autograder.safe_html.cells import HAS_HIDDEN_PART
 from autograder.safe_html.notebook import defuse, nbgrader_fields
 from autograder.safe_html.outputs import as_text
 
-HAS_HIDDEN_PART = "has_hidden_part"
 QUOTE_NOTICE = "[This output quotes a hidden test, so it is not shown.]\n"
 MIN_QUOTED_CHARACTERS = 12
 """Shorter lines, such as `else:` or `n = 10`, turn up in honest output too."""

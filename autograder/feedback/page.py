@@ -8,12 +8,12 @@ from pathlib import Path
 from nbformat import NotebookNode, from_dict
 from pygments.formatters.html import HtmlFormatter
 
-from autograder.course import Course
 from autograder.feedback.handout import read_handout
 from autograder.feedback.hidden import WithholdHiddenTests
-from autograder.feedback.work import ShownCell, show_cells, show_markdown
-from autograder.results.model import Mark, Result
+from autograder.safe_html.cells import ShownCell, show_cells, show_markdown
 from autograder.safe_html.document import render_page
+from autograder.store.course import Course
+from autograder.store.standing import Mark, Result
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class PageMaker:
         rows = [name for name in dict.fromkeys([*shown, *marks, *comments]) if name]
         content = render_page(
             "autograder.feedback",
+            "page",
             assignment=self.assignment,
             notebook=self.notebook,
             result=result,

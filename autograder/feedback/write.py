@@ -6,12 +6,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from autograder.course import Course
+from autograder.base.files import is_plain_file, replace_file
 from autograder.feedback.page import PageMaker
-from autograder.intake import feedback_name
-from autograder.results import Result, load_results
 from autograder.safe_html.document import GENERATOR
-from autograder.storage import is_plain_file, replace_file
+from autograder.store.course import Course
+from autograder.store.receipts import feedback_name
+from autograder.store.standing import Result
+from autograder.store.standings import load_results
 
 EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 """What `nbgrader release_feedback` needs beside a page."""

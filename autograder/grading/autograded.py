@@ -1,4 +1,4 @@
-"""Writes a marked notebook in the form that nbgrader keeps in `autograded/`."""
+"""Writes a scored notebook in the form that nbgrader keeps in `autograded/`."""
 
 import json
 from itertools import count
@@ -6,14 +6,14 @@ from typing import Any
 
 from nbformat import from_dict
 
-from autograder.cells import Json
-from autograder.execution.job import StepResult
-from autograder.marking import MarkedNotebook
-from autograder.repair import Cell
+from autograder.engine.execution.job import StepResult
+from autograder.engine.repair import Cell
+from autograder.engine.scoring import ScoredNotebook
+from autograder.notebook.cells import Json
 from autograder.safe_html import defuse
 
 
-def notebook_file(notebook: MarkedNotebook) -> bytes:
+def notebook_file(notebook: ScoredNotebook) -> bytes:
     counts = count(1)
     cells = [
         _cell(cell, result, number, next(counts) if cell.cell_type == "code" else None)

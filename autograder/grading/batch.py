@@ -12,19 +12,19 @@ from typing import Any
 
 from sqlalchemy.exc import OperationalError
 
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.execution.executor import why_no_sandbox
-from autograder.gradebook.questions import store_questions, with_new_cells_noted
-from autograder.gradebook.scores import AutoScores, ScoreWriter, read_scores
+from autograder.base.errors import CourseError
+from autograder.engine.execution.executor import why_no_sandbox
+from autograder.engine.runners import cores
 from autograder.grading.outcome import Outcome, Task, grade_one
 from autograder.grading.planning import plan
 from autograder.grading.recording import Recorder
 from autograder.grading.settings import Settings
-from autograder.masters import load_masters
-from autograder.records import Record
-from autograder.results import store_penalties
-from autograder.runners import cores
+from autograder.store.course import Course
+from autograder.store.lateness import store_penalties
+from autograder.store.questions import store_questions, with_new_cells_noted
+from autograder.store.records import Record
+from autograder.store.scores import AutoScores, ScoreWriter, read_scores
+from autograder.store.source import load_masters
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ def _outcomes(
         return
     workers = min(options.jobs or cores(), len(tasks))
     # One thread more than kernels, so that a kernel need not idle while its next job is prepared.
-    with settings.marker(workers) as (marker, executor), ThreadPoolExecutor(workers + 1) as pool:
+    with settings.scorer(workers) as (scorer, executor), ThreadPoolExecutor(workers + 1) as pool:
         waiting = iter(tasks)
         running: set[Any] = set()
         try:
@@ -128,7 +128,7 @@ def _outcomes(
                 for task in islice(waiting, 2 * workers + 1 - len(running)):
                     if not options.preview:
                         _call_hook(settings, "pre_convert_hook", task.student)
-                    running.add(pool.submit(grade_one, task, settings, marker))
+                    running.add(pool.submit(grade_one, task, settings, scorer))
                 if not running:
                     return
                 done, running = wait(running, return_when=FIRST_COMPLETED)

@@ -6,11 +6,10 @@ from pathlib import Path
 
 from nbgrader.utils import parse_utc
 
-from autograder.errors import Held
-from autograder.execution.job import MEGABYTE
+from autograder.base.files import CLUTTER, Files, is_notebook, walk
+from autograder.engine.execution.job import MEGABYTE
 from autograder.grading.settings import Settings
-from autograder.repair.locating import is_notebook
-from autograder.storage import CLUTTER, Files, walk
+from autograder.notes import Held
 
 TIMESTAMP = "timestamp.txt"
 RECEIPTS = (TIMESTAMP, "submission_secret.txt")

@@ -3,16 +3,15 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder.errors import CourseError, Held
-from autograder.gradebook.scores import AutoScores, Entry
+from autograder.base.errors import CourseError
+from autograder.base.files import Files, is_notebook, overlay
+from autograder.engine.scoring import Scored, Scorer
 from autograder.grading.autograded import notebook_file
 from autograder.grading.handed_in import RECEIPTS, HandedIn, read_submission
 from autograder.grading.settings import Settings
-from autograder.marking import Marked, Marker
-from autograder.records import Record
-from autograder.repair.locating import is_notebook
-from autograder.storage import Files, overlay
-from autograder.verdict import Verdict
+from autograder.notes import Held, Verdict
+from autograder.store.records import Record
+from autograder.store.scores import AutoScores, Entry
 
 
 @dataclass(frozen=True)
@@ -35,13 +34,13 @@ class Outcome:
     """For `autograded/`."""
 
 
-def grade_one(task: Task, settings: Settings, marker: Marker) -> Outcome:
+def grade_one(task: Task, settings: Settings, scorer: Scorer) -> Outcome:
     handed_in = HandedIn()
     try:
         if task.obstacle:
             raise Held(task.obstacle)
         handed_in = read_submission(task.folder, settings)
-        return _graded(task, settings, handed_in, marker.mark(handed_in.files))
+        return _graded(task, settings, handed_in, scorer.score(handed_in.files))
     except Held as reason:
         record = replace(task.digests, flags=[str(reason), *handed_in.flags, *task.flags])
     except CourseError:
@@ -54,12 +53,12 @@ def grade_one(task: Task, settings: Settings, marker: Marker) -> Outcome:
     return Outcome(entry, replace(record, status="held"))
 
 
-def _graded(task: Task, settings: Settings, handed_in: HandedIn, marked: Marked) -> Outcome:
+def _graded(task: Task, settings: Settings, handed_in: HandedIn, scored: Scored) -> Outcome:
     scores: AutoScores = {}
     verdicts: dict[str, Verdict] = {}
     unanswered: set[str] = set()
     for master in settings.masters:
-        notebook = marked.notebooks.get(master.name)
+        notebook = scored.notebooks.get(master.name)
         if notebook is None:
             absent = Verdict(0.0, "This notebook was not handed in.", "Not handed in")
             verdicts |= {f"{master.name}/{test.name}": absent for test in master.tests}
@@ -71,16 +70,16 @@ def _graded(task: Task, settings: Settings, handed_in: HandedIn, marked: Marked)
                 unanswered.add(f"{master.name}/{cell.master.name}")
     scores |= dict.fromkeys(unanswered, 0.0) | {key: v.score for key, v in verdicts.items()}
 
-    own = {f"{name}.ipynb": notebook_file(each) for name, each in marked.notebooks.items()}
+    own = {f"{name}.ipynb": notebook_file(each) for name, each in scored.notebooks.items()}
     own |= {name: handed_in.files[name] for name in RECEIPTS if name in handed_in.files}
-    left = {n: c for n, c in marked.files.items() if not is_notebook(n) and n not in RECEIPTS}
+    left = {n: c for n, c in scored.files.items() if not is_notebook(n) and n not in RECEIPTS}
     record = replace(
         task.digests,
         status="graded",
-        flags=[*handed_in.flags[:5], *marked.flags, *task.flags],
-        repairs=marked.repairs,
+        flags=[*handed_in.flags[:5], *scored.flags, *task.flags],
+        repairs=scored.repairs,
         verdicts=verdicts,
-        seconds=round(marked.seconds, 3),
+        seconds=round(scored.seconds, 3),
     )
     entry = Entry(
         task.student, handed_in.timestamp, scores, frozenset(unanswered), task.is_new_attempt

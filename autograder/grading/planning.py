@@ -9,15 +9,15 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 
-from autograder import materials
-from autograder.gradebook.scores import AutoScores, known_students, read_scores
+from autograder.base import materials
+from autograder.base.files import folder_digest, walk
 from autograder.grading.outcome import Task
 from autograder.grading.settings import Settings
-from autograder.records import Record, read_record, source_digest, submission_digest
-from autograder.storage import folder_digest, walk
+from autograder.store.records import Record, read_record, source_digest, submission_digest
+from autograder.store.scores import AutoScores, known_students, read_scores
 
 EARLIER_ATTEMPT = "Manual marks given to an earlier attempt were kept. Check them in Formgrader."
-GRADER_CODE = ("execution", "marking", "repair")
+GRADER_CODE = ("engine", "grading", "notebook")
 
 
 def plan(

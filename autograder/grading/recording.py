@@ -12,12 +12,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.execution.workspace import remove
-from autograder.gradebook.scores import ScoreWriter
+from autograder.base.files import write_files
+from autograder.engine.execution.workspace import remove
 from autograder.grading.outcome import Outcome
 from autograder.grading.settings import Settings
-from autograder.records import Record, read_record, record_path, write_record
-from autograder.storage import write_files
+from autograder.store.records import Record, read_record, record_path, write_record
+from autograder.store.scores import ScoreWriter
 
 GROUP_SHARED = 0o2770
 

@@ -14,17 +14,18 @@ from sqlalchemy import make_url
 from traitlets import Dict, Enum, Float, Integer, List, TraitError, Unicode
 from traitlets.config import Configurable
 
-from autograder import materials, runners
-from autograder.cells import Master
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.execution.executor import Executor
-from autograder.execution.job import Limits, Setup
-from autograder.marking import Marker
-from autograder.marking.protection import with_imports
-from autograder.masters import supplied_files
-from autograder.repair import Cell
-from autograder.storage import Files
+from autograder.base import materials
+from autograder.base.errors import CourseError
+from autograder.base.files import Files
+from autograder.engine import runners
+from autograder.engine.execution.executor import Executor
+from autograder.engine.execution.job import Limits, Setup
+from autograder.engine.repair import Cell
+from autograder.engine.scoring import Scorer
+from autograder.engine.scoring.protection import with_imports
+from autograder.notebook.masters import Master
+from autograder.store.course import Course
+from autograder.store.source import supplied_files
 
 STEPS = ("source", "source_with_tests", "submitted", "autograded", "feedback", "solution")
 
@@ -128,10 +129,10 @@ class Settings:
         return names
 
     @contextmanager
-    def marker(self, workers: int) -> Iterator[tuple[Marker, Executor]]:
+    def scorer(self, workers: int) -> Iterator[tuple[Scorer, Executor]]:
         can_fork = None in self.kernels.values()
         with Executor(self.setup, workers, can_fork=can_fork) as executor:
-            marker = Marker(
+            scorer = Scorer(
                 self.masters,
                 self.supplied,
                 executor.run,
@@ -140,12 +141,12 @@ class Settings:
                 self.setup.imports,
                 self.students_may_replace,
             )
-            yield marker, executor
+            yield scorer, executor
 
     def _kernel_paths(self) -> list[str]:
         if not self.is_sandboxed or sys.platform != "linux":
             return []
-        from autograder.execution.linux.visibility import prefix_parts
+        from autograder.engine.execution.linux.visibility import prefix_parts
 
         paths = []
         for name in set(filter(None, self.kernels.values())):

@@ -5,10 +5,10 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from autograder.cells import Master
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.storage import Files
+from autograder.base.errors import CourseError
+from autograder.base.files import Files
+from autograder.notebook.masters import Master
+from autograder.store.course import Course
 
 VERDICTS = ("wrong", "right")
 

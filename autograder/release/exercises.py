@@ -3,12 +3,12 @@
 import tempfile
 from pathlib import Path
 
-from autograder import materials
-from autograder.course import Course
-from autograder.masters import load_masters
+from autograder.base import materials
+from autograder.base.files import Files, replace_folder
 from autograder.release.bank import filled_in
 from autograder.release.new_course import create_course
-from autograder.storage import Files, replace_folder
+from autograder.store.course import Course
+from autograder.store.source import load_masters
 
 
 def students_copies() -> Files:

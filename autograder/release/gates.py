@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from autograder.cells import Master
-from autograder.errors import Held
+from autograder.engine.runners import cores
+from autograder.engine.scoring import Scored, Scorer
 from autograder.grading.settings import Settings
-from autograder.marking import Marked, Marker
+from autograder.notebook.masters import Master
+from autograder.notes import Held
 from autograder.release.bank import Bank, filled_in, model_answers
-from autograder.runners import cores
 
 
 @dataclass(frozen=True)
 class Trial:
     title: str
     answers: dict[str, str]
-    judge: Callable[[Marked], Iterator[str]]
+    judge: Callable[[Scored], Iterator[str]]
 
 
 def failed_gates(settings: Settings, bank: Bank, progress: Callable[[int, int], None]) -> list[str]:
@@ -32,9 +32,9 @@ def failed_gates(settings: Settings, bank: Bank, progress: Callable[[int, int], 
 
     faults: list[str] = []
     workers = min(cores(), len(trials))
-    with settings.marker(workers) as (marker, executor), ThreadPoolExecutor(workers) as pool:
+    with settings.scorer(workers) as (scorer, executor), ThreadPoolExecutor(workers) as pool:
         try:
-            found = pool.map(lambda trial: _run(trial, settings.masters, marker), trials)
+            found = pool.map(lambda trial: _run(trial, settings.masters, scorer), trials)
             for number, more in enumerate(found, start=1):
                 faults += more
                 progress(number, len(trials))
@@ -46,16 +46,16 @@ def failed_gates(settings: Settings, bank: Bank, progress: Callable[[int, int], 
     return faults
 
 
-def _run(trial: Trial, masters: Sequence[Master], marker: Marker) -> list[str]:
+def _run(trial: Trial, masters: Sequence[Master], scorer: Scorer) -> list[str]:
     try:
-        marked = marker.mark(filled_in(masters, trial.answers), hide_tests=False)
+        scored = scorer.score(filled_in(masters, trial.answers), hide_tests=False)
     except Held as reason:
         return [f"{trial.title} cannot be graded: {reason}"]
-    return [f"{trial.title} {fault}" for fault in trial.judge(marked)]
+    return [f"{trial.title} {fault}" for fault in trial.judge(scored)]
 
 
-def _earns_everything(marked: Marked) -> Iterator[str]:
-    for notebook in marked.notebooks.values():
+def _earns_everything(scored: Scored) -> Iterator[str]:
+    for notebook in scored.notebooks.values():
         for cell, result in zip(notebook.repaired.cells, notebook.results, strict=True):
             if cell.master is None or (verdict := notebook.verdicts.get(cell.name)) is None:
                 continue
@@ -67,15 +67,15 @@ def _earns_everything(marked: Marked) -> Iterator[str]:
                 yield f"ends {cell.name} in {result.value:g}. A last value is read as the score."
 
 
-def _earns_nothing(marked: Marked) -> Iterator[str]:
-    for notebook in marked.notebooks.values():
+def _earns_nothing(scored: Scored) -> Iterator[str]:
+    for notebook in scored.notebooks.values():
         yield from (f"earns points in {name}." for name, v in notebook.verdicts.items() if v.score)
 
 
-def _loses_points(marked: Marked) -> Iterator[str]:
+def _loses_points(scored: Scored) -> Iterator[str]:
     if all(
         notebook.verdicts[test.name].score == test.points
-        for notebook in marked.notebooks.values()
+        for notebook in scored.notebooks.values()
         for test in notebook.repaired.master.tests
     ):
         yield "passes every test."

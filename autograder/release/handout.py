@@ -9,8 +9,8 @@ from importlib import metadata
 from pathlib import Path
 
 import course_utils
-from autograder import materials
-from autograder.storage import CLUTTER, Files, walk
+from autograder.base import materials
+from autograder.base.files import CLUTTER, Files, walk
 
 DISTRIBUTION = "ensembles-and-clusters"
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"

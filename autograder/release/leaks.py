@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from autograder.cells import Master, MasterCell
-from autograder.storage import Files
+from autograder.base.files import Files
+from autograder.notebook.masters import Master, MasterCell
 
 # Loose on purpose: nbgrader leaves a misspelt marker, and all that it was meant to hide, in place.
 MARKER = re.compile(

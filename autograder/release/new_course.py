@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from autograder import materials
-from autograder.storage import Files, write_files
+from autograder.base import materials
+from autograder.base.files import Files, write_files
 
 CONFIGURATION = """\
 c = get_config()  # noqa: F821

@@ -4,18 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.cells import Master
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.execution.executor import why_no_sandbox
-from autograder.gradebook.questions import store_questions
+from autograder.base.errors import CourseError
+from autograder.base.files import replace_file, replace_folder
+from autograder.engine.execution.executor import why_no_sandbox
 from autograder.grading.settings import Settings
-from autograder.masters import load_masters
+from autograder.notebook.masters import Master
 from autograder.release.bank import filled_in, read_bank
 from autograder.release.gates import failed_gates
 from autograder.release.handout import pack
 from autograder.release.leaks import find_leaks
-from autograder.storage import replace_file, replace_folder
+from autograder.store.course import Course
+from autograder.store.questions import store_questions
+from autograder.store.source import load_masters
 
 
 @dataclass(frozen=True)

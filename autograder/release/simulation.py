@@ -7,9 +7,10 @@ import random
 import zipfile
 from collections.abc import Callable, Sequence
 
-from autograder.cells import Json, Master, role_of
-from autograder.course import Course
+from autograder.notebook.cells import Json, role_of
+from autograder.notebook.masters import Master
 from autograder.release.bank import Bank, filled_in, model_answers
+from autograder.store.course import Course
 
 FIRST_ID = 1001
 

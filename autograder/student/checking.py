@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder import runners, syntax
-from autograder.cells import Master
-from autograder.errors import CourseError, Held
-from autograder.execution.executor import Executor
-from autograder.execution.job import MEGABYTE, Setup, StepResult
-from autograder.marking import MarkedNotebook, Marker
-from autograder.marking.protection import with_imports
-from autograder.marking.scoring import NOT_ANSWERED
-from autograder.repair import Cell
-from autograder.storage import CLUTTER, Files
+from autograder.base.errors import CourseError
+from autograder.base.files import CLUTTER, Files
+from autograder.engine import runners
+from autograder.engine.execution.executor import Executor
+from autograder.engine.execution.job import MEGABYTE, Setup, StepResult
+from autograder.engine.repair import Cell
+from autograder.engine.scoring import ScoredNotebook, Scorer
+from autograder.engine.scoring.protection import with_imports
+from autograder.engine.scoring.verdicts import NOT_ANSWERED
+from autograder.notebook import syntax
+from autograder.notebook.masters import Master
+from autograder.notes import Held
 from autograder.student.originals import find_original
 
 CELL_SECONDS = 90
@@ -69,7 +71,7 @@ def _find(path: Path) -> Path:
     return below[0]
 
 
-def _run(master: Master, files: Files) -> MarkedNotebook:
+def _run(master: Master, files: Files) -> ScoredNotebook:
     environment = dict(os.environ) | runners.kernel_environment("validate")
     setup = Setup(
         environment=environment, is_sandboxed=False, is_for_many=False, draws_figures=False
@@ -78,8 +80,8 @@ def _run(master: Master, files: Files) -> MarkedNotebook:
     language = str(master.metadata.get("kernelspec", {}).get("language", "python"))
     kernel = runners.choose_kernel(master, "python3" if language.lower() == "python" else "")
     with Executor(setup, 1, can_fork=kernel is None) as executor:
-        marker = Marker([master], {}, executor.run, {master.name: kernel}, lambda _: CELL_SECONDS)
-        return marker.mark(files).notebooks[master.name]
+        scorer = Scorer([master], {}, executor.run, {master.name: kernel}, lambda _: CELL_SECONDS)
+        return scorer.score(files).notebooks[master.name]
 
 
 def _files_beside(path: Path) -> Files:
@@ -98,7 +100,7 @@ def _files_beside(path: Path) -> Files:
     return files
 
 
-def _findings(notebook: MarkedNotebook) -> Iterator[Finding]:
+def _findings(notebook: ScoredNotebook) -> Iterator[Finding]:
     cells = notebook.repaired.cells
     answer = None
     for index, cell in enumerate(cells):
@@ -122,7 +124,7 @@ def _findings(notebook: MarkedNotebook) -> Iterator[Finding]:
                 yield Finding(question, False, "fails", f"{cause}\n{_where(cells, answer)}".strip())
 
 
-def _stray_errors(notebook: MarkedNotebook) -> Iterator[str]:
+def _stray_errors(notebook: ScoredNotebook) -> Iterator[str]:
     cells = notebook.repaired.cells
     for index, cell in enumerate(cells):
         is_own = cell.is_students_own and not cell.is_unanswered
@@ -132,13 +134,13 @@ def _stray_errors(notebook: MarkedNotebook) -> Iterator[str]:
             yield f"{error} {_where(cells, index)}"
 
 
-def _is_reported(notebook: MarkedNotebook, answer: int) -> bool:
+def _is_reported(notebook: ScoredNotebook, answer: int) -> bool:
     """Whether the test below an answer fails, and so already shows the answer's error."""
     verdicts = (notebook.verdicts.get(cell.name) for cell in notebook.repaired.cells[answer:])
     return bool(next((verdict.message for verdict in verdicts if verdict), ""))
 
 
-def _error_in(notebook: MarkedNotebook, index: int) -> str:
+def _error_in(notebook: ScoredNotebook, index: int) -> str:
     result: StepResult = notebook.results[index]
     if result.accident:
         return f"The cell {result.accident}."
@@ -148,7 +150,7 @@ def _error_in(notebook: MarkedNotebook, index: int) -> str:
     return _explained(notebook, index, f"{errors[0]['ename']}: {errors[0]['evalue']}")
 
 
-def _explained(notebook: MarkedNotebook, index: int, message: str) -> str:
+def _explained(notebook: ScoredNotebook, index: int, message: str) -> str:
     """A name that is missing in a clean run was made out of order, or in a cell since deleted."""
     if not (undefined := UNDEFINED.search(message)):
         return message

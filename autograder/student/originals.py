@@ -3,11 +3,12 @@
 import json
 from pathlib import Path
 
-from autograder import materials
-from autograder.cells import Master, MasterCell, role_of, same_text
-from autograder.errors import Held
-from autograder.repair import Matching, read_cells
-from autograder.repair.reading import HandedIn
+from autograder.base import materials
+from autograder.engine.repair import Matching, read_cells
+from autograder.engine.repair.reading import StudentCell
+from autograder.notebook.cells import role_of, same_text
+from autograder.notebook.masters import Master, MasterCell
+from autograder.notes import Held
 
 
 def find_original(path: Path) -> Master:
@@ -31,7 +32,7 @@ def find_original(path: Path) -> Master:
     return _as_master(path, path.stem, is_worked_in=True)
 
 
-def _is_same_release(master: Master, cells: list[HandedIn]) -> bool:
+def _is_same_release(master: Master, cells: list[StudentCell]) -> bool:
     tests = {test.name: test.source for test in master.tests}
     intact = [cell for cell in cells if role_of(cell.tags) == "test" and cell.is_as_released]
     return all(same_text(cell.source, tests.get(cell.claimed_name, "")) for cell in intact)

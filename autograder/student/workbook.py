@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
-from autograder import materials
-from autograder.storage import CLUTTER, replace_file, walk
+from autograder.base import materials
+from autograder.base.files import CLUTTER, replace_file, walk
 
 
 @dataclass

@@ -19,7 +19,7 @@ class Problem:
 
 
 @dataclass
-class Verdict:
+class Findings:
     notebook: Path
     problems: list[Problem] = field(default_factory=list)
     cells: int = 0

@@ -12,25 +12,25 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbformat import NotebookNode
 from nbval.kernel import CURRENT_ENV_KERNEL_NAME, NbvalKernelspecManager
 
-from autograder.storage import replace_file
+from autograder.base.files import replace_file
 from autograder.verify import compare, lint
-from autograder.verify.findings import Problem, Verdict
+from autograder.verify.findings import Findings, Problem
 from autograder.verify.kernel import LOAD
-from autograder.verify.schedule import Notebooks, Options, note_seconds, run_longest_first
+from autograder.verify.schedule import Notebooks, VerifyOptions, note_seconds, run_longest_first
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
-def refresh(notebooks: Notebooks, options: Options) -> None:
+def refresh(notebooks: Notebooks, options: VerifyOptions) -> None:
     """Rewrite each notebook that runs cleanly, and leave any other as it was."""
     run_longest_first(
         lambda path: _refresh_one(path, notebooks[path], options.cell_seconds), notebooks, options
     )
 
 
-def _refresh_one(path: Path, notebook: NotebookNode, cell_seconds: int) -> Verdict:
+def _refresh_one(path: Path, notebook: NotebookNode, cell_seconds: int) -> Findings:
     cells, original = lint.code_cells(notebook), path.read_bytes()
-    verdict = Verdict(path, list(lint.source_problems(notebook)), cells=len(cells))
+    verdict = Findings(path, list(lint.source_problems(notebook)), cells=len(cells))
     if not verdict.problems:
         failures = _execute(notebook, path.parent, cell_seconds)
         verdict.problems = failures or list(lint.output_problems(notebook))

@@ -6,21 +6,21 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from autograder.errors import CourseError
-from autograder.materials import notebooks_folder
-from autograder.storage import walk
-from autograder.verify.findings import Problem, Verdict
-from autograder.verify.schedule import Options
+from autograder.base.errors import CourseError
+from autograder.base.files import walk
+from autograder.base.materials import notebooks_folder
+from autograder.verify.findings import Findings, Problem
+from autograder.verify.schedule import VerifyOptions
 
 
-def verify(paths: Sequence[Path], options: Options, *, refresh: bool = False) -> None:
+def verify(paths: Sequence[Path], options: VerifyOptions, *, refresh: bool = False) -> None:
     """Verify or refresh notebooks and folders of them; given none, the lectures."""
     notebooks = {}
     for path in _find(paths or [notebooks_folder() / "lectures"]):
         try:
             notebooks[path] = _read(path)
         except CourseError as error:
-            options.report(Verdict(path, [Problem(str(error))]))
+            options.report(Findings(path, [Problem(str(error))]))
     # Each way of running takes a while to import.
     if refresh:
         from autograder.verify.refresh import refresh as run

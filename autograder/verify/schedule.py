@@ -13,22 +13,22 @@ from unittest.mock import patch
 from joblib import cpu_count
 from nbformat import NotebookNode
 
-from autograder.verify.findings import Verdict
+from autograder.verify.findings import Findings
 
 THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 Notebooks = Mapping[Path, NotebookNode]
 
 
 @dataclass(frozen=True)
-class Options:
-    report: Callable[[Verdict], None]
+class VerifyOptions:
+    report: Callable[[Findings], None]
     """Hears of each notebook as it finishes."""
     jobs: int | None
     cell_seconds: int
 
 
 def run_longest_first(
-    work: Callable[[Path], Verdict], notebooks: Notebooks, options: Options
+    work: Callable[[Path], Findings], notebooks: Notebooks, options: VerifyOptions
 ) -> None:
     """A long notebook started last would leave the other cores idle."""
     order = sorted(

@@ -13,25 +13,25 @@ import pytest
 from nbval.kernel import RunningKernel
 from nbval.plugin import IPyNbCell, IPyNbFile, NbCellError, coalesce_streams
 
-from autograder.errors import CourseError
+from autograder.base.errors import CourseError
 from autograder.verify import compare, lint
-from autograder.verify.findings import Problem, Verdict
+from autograder.verify.findings import Findings, Problem
 from autograder.verify.kernel import LOAD
 from autograder.verify.record import KEY
-from autograder.verify.schedule import Notebooks, Options, run_longest_first
+from autograder.verify.schedule import Notebooks, VerifyOptions, run_longest_first
 
 
 class CellStuck(Exception):
     """A cell will never finish."""
 
 
-def check(notebooks: Notebooks, options: Options) -> None:
+def check(notebooks: Notebooks, options: VerifyOptions) -> None:
     """Run each notebook afresh, and report what departs from its stored outputs."""
 
-    def check_one(session: pytest.Session, path: Path) -> Verdict:
+    def check_one(session: pytest.Session, path: Path) -> Findings:
         stored = notebooks[path]
         problems = [*lint.source_problems(stored), *lint.output_problems(stored)]
-        verdict = Verdict(path, problems, cells=len(lint.code_cells(stored)))
+        verdict = Findings(path, problems, cells=len(lint.code_cells(stored)))
         if verdict.cells and not problems:
             _run(IPyNbFile.from_parent(session, path=path.absolute()), verdict)
         return verdict
@@ -67,7 +67,7 @@ def _in_nbval_session(work: Callable[[pytest.Session], None], cell_seconds: int)
         raise CourseError(f"nbval could not start: pytest ended with {status!r}.")
 
 
-def _run(notebook: IPyNbFile, verdict: Verdict) -> None:
+def _run(notebook: IPyNbFile, verdict: Findings) -> None:
     tests = list(notebook.collect())
     notebook.setup()
     try:
@@ -93,7 +93,7 @@ def _await_reply(kernel: RunningKernel, message_id: str, timeout: float) -> None
     raise CellStuck("killed its kernel.")
 
 
-def _check_cell(test: IPyNbCell, verdict: Verdict) -> bool:
+def _check_cell(test: IPyNbCell, verdict: Findings) -> bool:
     """Add the cell's problems to the verdict, and say whether later cells can still run."""
 
     def report(what: str, detail: str = "") -> None:

@@ -8,12 +8,12 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
-from autograder.course import Course
-from autograder.masters import load_masters
+from autograder.base.files import write_files
 from autograder.release.bank import filled_in, read_bank
 from autograder.release.new_course import create_course
 from autograder.release.simulation import simulated_answers
-from autograder.storage import write_files
+from autograder.store.course import Course
+from autograder.store.source import load_masters
 from benchmarks.commands.running import output_of
 
 SYNTHETIC = "ps1"

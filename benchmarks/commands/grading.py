@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder import materials
-from autograder.course import Course
-from autograder.gradebook.scores import AutoScores, read_scores
+from autograder.base import materials
+from autograder.store.course import Course
+from autograder.store.scores import AutoScores, read_scores
 from benchmarks.commands.classes import SYNTHETIC, class_from_bank, student_ids, synthetic_class
 from benchmarks.commands.otter import grade_with_otter
 from benchmarks.commands.running import Row, peak_megabytes, seconds, speed_up

@@ -4,8 +4,8 @@ import json
 import time
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.masters import load_masters
+from autograder.store.course import Course
+from autograder.store.source import load_masters
 from benchmarks.commands.classes import SYNTHETIC
 from benchmarks.commands.running import output_of
 

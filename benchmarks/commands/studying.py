@@ -9,12 +9,12 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from autograder import materials
-from autograder.course import Course
-from autograder.masters import load_masters
+from autograder.base import materials
+from autograder.base.files import write_files
 from autograder.release.bank import filled_in, model_answers
 from autograder.release.new_course import create_course
-from autograder.storage import write_files
+from autograder.store.course import Course
+from autograder.store.source import load_masters
 from benchmarks.commands.running import Row, output_of, seconds, speed_up
 
 LECTURES = materials.notebooks_folder() / "lectures"

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from sphinx.cmd.build import build_main
 
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.masters import load_masters
+from autograder.base.errors import CourseError
+from autograder.base.files import Files, replace_folder, walk, write_files
 from autograder.release.new_course import create_course
-from autograder.storage import Files, replace_folder, walk, write_files
+from autograder.store.course import Course
+from autograder.store.source import load_masters
 from docs._site.faults import find_faults
 from docs._site.pages import gather
 

@@ -11,7 +11,7 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 from sphinx.writers.html5 import HTML5Translator
 
-from autograder.feedback.maths import typeset
+from autograder.safe_html.maths import typeset
 from docs._site.pages import HOME
 
 LOG = logging.getLogger(__name__)

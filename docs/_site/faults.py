@@ -6,9 +6,9 @@ from urllib.parse import unquote, urlsplit
 
 from bs4 import BeautifulSoup
 
-from autograder.cells import Master
+from autograder.base.files import Files
+from autograder.notebook.masters import Master
 from autograder.release.leaks import MARKER, find_leaks
-from autograder.storage import Files
 
 SHOWS_THE_MARKERS = ("docs/", "_sources/docs/", "index.", "_sources/index.")
 

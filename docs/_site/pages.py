@@ -4,7 +4,7 @@ import pkgutil
 from pathlib import Path
 
 import course_utils
-from autograder.storage import CLUTTER, Files, walk
+from autograder.base.files import CLUTTER, Files, walk
 
 HOME = "index"
 """The name under which the README is published."""

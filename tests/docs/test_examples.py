@@ -15,7 +15,7 @@ from traitlets.config import Config
 from typer.testing import CliRunner
 
 from autograder.cli import app
-from autograder.course import Course
+from autograder.store.course import Course
 from autograder.student.workbook import copy_notebooks
 from tests.support.downloads import CLASS, ROSTER, named, zipped
 from tests.support.manual import PAGES, fences, tokens, typed_lines

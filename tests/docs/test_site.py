@@ -1,8 +1,8 @@
 import nbformat
 import pytest
 
-from autograder.errors import CourseError
-from autograder.masters import load_masters
+from autograder.base.errors import CourseError
+from autograder.store.source import load_masters
 from docs._site.build import render
 from docs._site.faults import find_faults
 from docs._site.pages import gather

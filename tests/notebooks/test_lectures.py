@@ -6,7 +6,7 @@ import re
 import nbformat
 import pytest
 
-from autograder.materials import notebooks_folder
+from autograder.base.materials import notebooks_folder
 from autograder.verify import compare, lint
 from autograder.verify.record import KEY
 

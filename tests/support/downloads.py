@@ -4,8 +4,8 @@ import io
 import zipfile
 from dataclasses import dataclass
 
-from autograder.course import Course
-from autograder.intake.collect import collect
+from autograder.lms.collect import collect
+from autograder.store.course import Course
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from nbgrader.converters import GenerateAssignment
 
-from autograder.course import Course
-from autograder.records import Record, source_digest, submission_digest, write_record
+from autograder.store.course import Course
+from autograder.store.records import Record, source_digest, submission_digest, write_record
 
 PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJ"

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from autograder.cli import app
-from autograder.results import load_results
+from autograder.store.standings import load_results
 from tests.support.graded_course import GradedCourse
 
 

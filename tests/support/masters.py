@@ -6,7 +6,7 @@ from functools import cache
 import matplotlib
 import nbformat
 
-from autograder.materials import ASSIGNMENTS
+from autograder.base.materials import ASSIGNMENTS
 from course_utils.checks import CheckFailed
 
 NAMES = sorted(path.parent.name for path in ASSIGNMENTS.glob("*/bank.toml"))

@@ -4,10 +4,10 @@ import copy
 import json
 from textwrap import dedent
 
-from autograder.course import Course
 from autograder.grading import Options, grade
-from autograder.masters import load_masters
 from autograder.release.bank import filled_in, model_answers
+from autograder.store.course import Course
+from autograder.store.source import load_masters
 
 POINTS = {"test_spread": 1, "test_above": 2, "test_total": 4}
 FULL, NO_SPREAD, NO_ABOVE, NO_TOTAL, NONE = 7, 6, 5, 3, 0

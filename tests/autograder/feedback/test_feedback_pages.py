@@ -11,9 +11,10 @@ from typer.testing import CliRunner
 
 from autograder.cli import app
 from autograder.feedback import write_feedback
-from autograder.feedback.work import show_markdown
-from autograder.records import Verdict, submission_digest
-from autograder.results.decisions import Decisions, GivenScore, write_decisions
+from autograder.notes import Verdict
+from autograder.safe_html.cells import show_markdown
+from autograder.store.decisions import Decisions, GivenScore, write_decisions
+from autograder.store.records import submission_digest
 from tests.support.graded_course import (
     PIXEL,
     GradedCourse,
@@ -100,11 +101,11 @@ def test_pages_and_the_zip_follow_every_change(graded):
 def test_a_score_given_to_held_work_shows_no_older_attempt(graded):
     graded.hand_in("ada")
     graded.record("ada", "held", flags=["Unreadable."])
-    given = GivenScore(7, "Marked from the PDF.", submission_digest(graded.course, "ps1", "ada"))
+    given = GivenScore(7, "Scored from the PDF.", submission_digest(graded.course, "ps1", "ada"))
     write_decisions(graded.course, "ps1", Decisions(scores={"ada": given}))
     text = visible_text(fresh_page(graded))
     assert text.endswith(
-        "7 / 10 points Your instructor set this score by hand.Marked from the PDF."
+        "7 / 10 points Your instructor set this score by hand.Scored from the PDF."
     )
 
 

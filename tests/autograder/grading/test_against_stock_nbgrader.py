@@ -9,8 +9,8 @@ from pathlib import Path
 import nbgrader
 from nbgrader.tests import run_nbgrader
 
-from autograder.course import Course
 from autograder.grading import grade
+from autograder.store.course import Course
 
 GUIDE = Path(nbgrader.__file__).parent / "docs/source/user_guide"
 CELLS = """

@@ -9,9 +9,9 @@ import time
 import psutil
 import pytest
 
-from autograder.errors import CourseError
+from autograder.base.errors import CourseError
 from autograder.grading import recording
-from autograder.results import load_results
+from autograder.store.standings import load_results
 from tests.support.small_course import FULL, NO_ABOVE, SPREAD, WRONG_ABOVE, SmallCourse
 
 

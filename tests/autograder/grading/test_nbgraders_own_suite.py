@@ -12,9 +12,9 @@ from nbgrader.dbutil import ALEMBIC_DIR
 from nbgrader.tests.apps import conftest as fixtures
 from nbgrader.tests.apps import test_nbgrader_autograde as suite
 
-from autograder.course import Course
-from autograder.errors import CourseError
+from autograder.base.errors import CourseError
 from autograder.grading import Options, grade
+from autograder.store.course import Course
 
 db, course_dir, temp_cwd = fixtures.db, fixtures.course_dir, fixtures.temp_cwd
 pytestmark = pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")

@@ -2,9 +2,9 @@ import sqlite3
 
 import pytest
 
-from autograder.errors import CourseError
-from autograder.results import load_results
-from autograder.storage import folder_digest
+from autograder.base.errors import CourseError
+from autograder.base.files import folder_digest
+from autograder.store.standings import load_results
 from tests.support.small_course import (
     FULL,
     NO_ABOVE,

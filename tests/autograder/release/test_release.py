@@ -6,16 +6,16 @@ import nbformat
 import pytest
 from nbgrader.utils import compute_checksum
 
-from autograder import materials
-from autograder.cells import checksum
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.masters import load_masters
+from autograder.base import materials
+from autograder.base.errors import CourseError
+from autograder.base.files import CLUTTER, folder_digest, walk
+from autograder.notebook.cells import checksum
 from autograder.release.bank import read_bank
 from autograder.release.exercises import students_copies
 from autograder.release.new_course import create_course
 from autograder.release.publishing import release
-from autograder.storage import CLUTTER, folder_digest, walk
+from autograder.store.course import Course
+from autograder.store.source import load_masters
 from tests.support.small_course import (
     ABOVE,
     SECRET_INPUT,

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from autograder import materials
+from autograder.base import materials
+from autograder.base.errors import CourseError
 from autograder.cli import app
-from autograder.errors import CourseError
 from autograder.student.checking import check
 from autograder.student.workbook import copy_notebooks
 from tests.support.small_course import WRONG_ABOVE, SmallCourse, add_after, delete, strip_metadata

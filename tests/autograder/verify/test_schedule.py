@@ -5,7 +5,7 @@ from nbformat.v4 import new_notebook
 
 from autograder.verify.schedule import (
     THREAD_SETTINGS,
-    Options,
+    VerifyOptions,
     note_seconds,
     run_longest_first,
     usual_seconds,
@@ -17,7 +17,7 @@ def run(work, folder, seconds, jobs):
     for length in seconds:
         (path := folder / str(length)).touch()
         note_seconds(notebooks.setdefault(path, new_notebook()), length)
-    run_longest_first(work, notebooks, Options(results.append, jobs, cell_seconds=1))
+    run_longest_first(work, notebooks, VerifyOptions(results.append, jobs, cell_seconds=1))
     return results
 
 

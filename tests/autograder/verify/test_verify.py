@@ -11,8 +11,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from PIL import Image
 from typer.testing import CliRunner
 
+from autograder.base.errors import CourseError
 from autograder.cli import app
-from autograder.errors import CourseError
 from autograder.verify.record import KEY
 
 SET_UP = (

@@ -1,0 +1,1 @@
+"""Notebook in, verdicts out: repair, execution and scoring. It knows no course folder."""

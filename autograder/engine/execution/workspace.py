@@ -1,0 +1,113 @@
+"""The scratch folder in which one notebook at a time runs."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.base.files import Files, write_files
+
+BY_PRODUCTS = ("__pycache__", ".ipynb_checkpoints")
+DEEPEST_KEPT = 32
+SMALLEST_FILE = 4096
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    _stamps: dict[str, object] = field(default_factory=dict, compare=False)
+
+    @property
+    def scratch(self) -> Path:
+        return self.root / "scratch"
+
+    @property
+    def shared_memory(self) -> Path:
+        return self.root / "shm"
+
+    @property
+    def notebook_folder(self) -> Path:
+        return self.scratch / "work"
+
+    def create(self) -> None:
+        for folder in (self.scratch, self.shared_memory):
+            folder.mkdir(parents=True, exist_ok=True)
+
+    def environment(self) -> dict[str, str]:
+        return {
+            "HOME": str(self.scratch / "home"),
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.scratch / "tmp")),
+            "PWD": str(self.notebook_folder),
+        }
+
+    def reset(self, files: Files, home_files: Files) -> None:
+        """Leave nothing of the last notebook, and put `files` in place."""
+        for folder in (self.scratch, self.shared_memory):
+            folder.chmod(0o700)
+            for path in folder.iterdir():
+                remove(path)
+        for name in ("work", "home", "tmp"):
+            (self.scratch / name).mkdir()
+        write_files(self.notebook_folder, files)
+        write_files(self.scratch / "home", home_files)
+        self._stamps.clear()
+        self._stamps.update({name: self._stamp(name) for name in files})
+
+    def touched(self) -> set[str]:
+        """Name the files from `reset` that have been written to or removed since."""
+        return {name for name, stamp in self._stamps.items() if self._stamp(name) != stamp}
+
+    def _stamp(self, name: str) -> object:
+        with suppress(OSError):
+            status = (self.notebook_folder / name).lstat()
+            return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return None
+
+    def harvest(self, most_bytes: int) -> Files:
+        """Read back the folder's plain files. Links are not followed: they could lead anywhere."""
+        files: Files = {}
+        if self.notebook_folder.is_symlink():
+            return files
+        for path, size in _plain_files(self.notebook_folder):
+            name = path.relative_to(self.notebook_folder)
+            if size <= most_bytes and not any(part in BY_PRODUCTS for part in name.parts):
+                with suppress(OSError):
+                    files[name.as_posix()] = path.read_bytes()
+                    most_bytes -= max(size, SMALLEST_FILE)
+        return files
+
+    def bytes_used(self) -> int:
+        return sum(max(size, SMALLEST_FILE) for _, size in _plain_files(self.root))
+
+
+def _plain_files(folder: Path, depth: int = DEEPEST_KEPT) -> Iterator[tuple[Path, int]]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                yield from _plain_files(Path(entry), depth - 1) if depth else ()
+            elif entry.is_file(follow_symlinks=False):
+                with suppress(FileNotFoundError):
+                    yield Path(entry), entry.stat(follow_symlinks=False).st_size
+
+
+def remove(path: Path) -> None:
+    """Delete a file or a tree, whatever permissions and depth its maker gave it."""
+    if not stat.S_ISDIR(path.lstat().st_mode):
+        path.unlink()
+        return
+    # Folders are moved up to the top as they are met, so no path grows long.
+    path.chmod(0o700)
+    pending = [path]
+    while pending:
+        folder = pending.pop()
+        for child in list(folder.iterdir()):
+            if not stat.S_ISDIR(child.lstat().st_mode):
+                child.unlink()
+                continue
+            child.chmod(0o700)
+            pending.append(child.rename(path / os.urandom(16).hex()))
+        if folder != path:
+            folder.rmdir()
+    path.rmdir()

@@ -1,0 +1,127 @@
+"""Finds each of the assignment's notebooks among the files handed in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from autograder.base.files import Files, is_hidden, is_notebook, overlay
+from autograder.engine.repair.matching import Matching
+from autograder.engine.repair.reading import read_cells
+from autograder.notebook.masters import Master
+from autograder.notes import Held
+
+MOST_CANDIDATES = 50
+EXPORTS = (".pdf", ".html", ".docx", ".zip")
+
+
+@dataclass
+class Located:
+    matchings: dict[str, Matching] = field(default_factory=dict)
+    """By the master's name. A notebook that was not handed in is absent."""
+    files: Files = field(default_factory=dict)
+    """As the notebooks expect to find them: beside themselves, under their right names."""
+    flags: list[str] = field(default_factory=list)
+
+
+def locate(masters: Sequence[Master], files: Files) -> Located:
+    expected = {f"{master.name}.ipynb" for master in masters}
+    strays, unreadable = _read_strays(masters, files, expected)
+    located = Located(files=dict(files))
+    chosen = {}
+    for master in masters:
+        name = f"{master.name}.ipynb"
+        candidates = {path: m for path, m in strays.items() if m.master is master}
+        if name in files:
+            candidates = {name: Matching(master, read_cells(name, files[name])), **candidates}
+        if path := _choose(name, candidates, unreadable, located.flags):
+            chosen[name] = path
+            located.matchings[master.name] = candidates[path]
+
+    missing = sorted(expected - set(chosen))
+    unused = [path for path in files if is_notebook(path) and path not in {*strays, *expected}]
+    exports = {name.replace(".ipynb", suffix).lower() for name in missing for suffix in EXPORTS}
+    is_exported = any(PurePosixPath(path).name.lower() in exports for path in files)
+    if missing and (unreadable or unused or is_exported or not chosen):
+        raise Held(_why_not_found(missing, files, unreadable))
+    located.flags += [f"{name} was not handed in, so it earns nothing." for name in missing]
+
+    for name, path in chosen.items():
+        if path != name:
+            located.flags.append(f"{path} was graded as {name}.")
+            located.files = overlay(located.files, _moved_up(files, PurePosixPath(path).parent))
+            located.files[name] = files[path]
+    return located
+
+
+def _read_strays(
+    masters: Sequence[Master], files: Files, expected: set[str]
+) -> tuple[dict[str, Matching], list[str]]:
+    """Match each other notebook to the master that it most resembles."""
+    paths = [
+        path
+        for path, content in files.items()
+        if path not in expected
+        and not is_hidden(path)
+        and (is_notebook(path) or _reads_as_notebook(content))
+    ]
+    if len(paths) > MOST_CANDIDATES:
+        raise Held(f"{len(paths)} notebooks were handed in; the limit is {MOST_CANDIDATES}.")
+    strays, unreadable = {}, []
+    for path in paths:
+        try:
+            cells = read_cells(path, files[path])
+        except Held as reason:
+            unreadable.append(str(reason))
+            continue
+        stem = PurePosixPath(path).name.lower()
+        best = max(
+            (Matching(master, cells) for master in masters),
+            key=lambda m: (m.evidence, stem.startswith(m.master.name.lower())),
+        )
+        if best.evidence:
+            strays[path] = best
+    return strays, unreadable
+
+
+def _reads_as_notebook(content: bytes) -> bool:
+    """A program that only mentions these keys does not begin with a brace."""
+    start = content[:1000].lstrip(b"\xef\xbb\xbf \t\r\n")
+    return start.startswith(b"{") and b'"cells"' in start and b'"nbformat"' in content
+
+
+def _choose(
+    name: str, candidates: dict[str, Matching], unreadable: list[str], flags: list[str]
+) -> str:
+    fitting = {path: m for path, m in candidates.items() if m.evidence}
+    if candidates and not fitting:
+        raise Held(f"{name} has none of this assignment's questions, so it may be the wrong file.")
+    answered = [path for path, matching in fitting.items() if not matching.is_untouched]
+    if fitting and not answered and unreadable:
+        raise Held(f"{name} is blank, and {unreadable[0]}")
+    versions: dict[tuple[str, ...], str] = {}
+    for path in answered or list(fitting)[:1]:
+        versions.setdefault(tuple(cell.source for cell in fitting[path].cells), path)
+    paths = list(versions.values())
+    if len(paths) > 1:
+        if paths[0] != name:
+            raise Held(
+                f"{' and '.join(paths)} differ, and each could be {name}. Remove all but one."
+            )
+        flags.append(f"{name} was graded, and not the differing {', '.join(paths[1:])}.")
+    return paths[0] if paths else ""
+
+
+def _why_not_found(missing: list[str], files: Files, unreadable: list[str]) -> str:
+    if unreadable:
+        return unreadable[0]
+    names = [name for name in files if name != "timestamp.txt"]
+    listed = ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")
+    return f"{missing[0]} is not among the files handed in ({listed or 'there are none'})."
+
+
+def _moved_up(files: Files, folder: PurePosixPath) -> Files:
+    """The files in a nested notebook's folder, named as if that folder were the top."""
+    paths = (PurePosixPath(name) for name in files)
+    inside = {str(p.relative_to(folder)): files[str(p)] for p in paths if p.is_relative_to(folder)}
+    inside.pop("timestamp.txt", None)
+    return inside

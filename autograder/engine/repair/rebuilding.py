@@ -1,0 +1,220 @@
+"""Rebuilds a notebook from the student's cells, in their order, and the master's locked ones."""
+
+import ast
+import re
+from dataclasses import dataclass, field
+from itertools import compress
+
+from autograder.engine.repair.matching import Matching, is_blank
+from autograder.engine.repair.reading import StudentCell
+from autograder.notebook import syntax
+from autograder.notebook.cells import Json, role_of, same_text
+from autograder.notebook.masters import Master, MasterCell
+
+# Five words running, or as much in a script that has no spaces.
+SENTENCE = re.compile(r"(?<!\S)([\w'\u2019,.;:-]+ +){4}\w|[\u2e80-\ud7ff]{8}")
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    cell_type: str
+    source: str
+    master: MasterCell | None = None
+    attachments: Json = field(default_factory=dict)
+    is_skipped: bool = False
+    is_unanswered: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.master.name if self.master else ""
+
+    @property
+    def is_instructors(self) -> bool:
+        return self.master is not None and self.master.is_instructors
+
+    @property
+    def is_students_own(self) -> bool:
+        """Whether the student wrote or changed it."""
+        return self.master is None or not same_text(self.source, self.master.source)
+
+
+@dataclass
+class Repaired:
+    master: Master
+    cells: list[Cell] = field(default_factory=list)
+    repairs: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+    """The repairs that the instructor should hear of."""
+
+    def record(self, repair: str, *, flag: bool = False) -> None:
+        if repair not in self.repairs:
+            self.repairs.append(repair)
+            if flag:
+                self.flags.append(repair)
+
+
+def repair(matching: Matching) -> Repaired:
+    repaired = Repaired(matching.master)
+    owner = {cell: own for own, cell in matching.found.items()}
+    placed: list[tuple[float, Cell]] = []
+    for position, cell in enumerate(matching.cells):
+        own = owner.get(cell)
+        if cell in matching.surplus:
+            repaired.record(f"A spare copy of {_title(matching.surplus[cell])} was left out.")
+        elif own is None and role_of(cell.tags) == "test" and _is_retired(cell, matching.master):
+            repaired.record(f"Test {cell.claimed_name} is no longer part of the assignment.")
+        elif own is None or not own.is_instructors:
+            placed.append((position, _students_cell(cell, own, matching, repaired)))
+    placed += _place_masters_cells(matching, repaired)
+    repaired.cells = [cell for _, cell in sorted(placed, key=lambda pair: pair[0])]
+
+    if any(o.is_instructors and o.name != c.claimed_name for o, c in matching.found.items()):
+        repaired.record("Cells had lost their metadata and were matched by their text.", flag=True)
+    return repaired
+
+
+def _is_retired(cell: StudentCell, master: Master) -> bool:
+    return cell.is_as_released and all(own.name != cell.claimed_name for own in master.cells)
+
+
+def _students_cell(
+    cell: StudentCell, own: MasterCell | None, matching: Matching, repaired: Repaired
+) -> Cell:
+    if own is None or not own.is_answer:
+        return Cell(cell.cell_type, cell.source, own, cell.attachments, cell.is_skipped)
+    if cell.cell_type != own.cell_type:
+        change = f"had been turned into a {cell.cell_type} cell and was turned back"
+        repaired.record(f"Cell {own.name} {change}.", flag=True)
+    elif cell.claimed_name != own.name:
+        repaired.record(f"The answer to {own.name} was found in an unmarked cell.")
+    source = cell.code if own.cell_type == "code" else cell.source
+    is_unanswered = is_blank(cell, own) or cell.is_as_released
+    if is_unanswered and own.role == "written" and (where := _where_else(own, matching)):
+        repaired.record(f"Cell {own.name} is blank, but {where} may hold its answer.", flag=True)
+        is_unanswered = False
+    return Cell(own.cell_type, source, own, cell.attachments, is_unanswered=is_unanswered)
+
+
+def _where_else(own: MasterCell, matching: Matching) -> str:
+    """Name a cell that could answer a written question: any text beside it, or a sentence."""
+    place = matching.position[matching.found[own]]
+    beside = {
+        *matching.free_cells_around(own, lambda other: True),
+        *matching.cells[max(place - 1, 0) : place + 2],
+    }
+    texts = matching.stray_text if own.cell_type == "code" else matching.stray_prose
+    if any(cell in texts for cell in beside):
+        return "a cell beside it"
+    # Above the first marked cell is a header, which the release may have added.
+    start = min(matching.position[cell] for other, cell in matching.found.items() if other.name)
+    for cell, text in matching.stray_prose.items():
+        if matching.position[cell] >= start and SENTENCE.search(text):
+            return f"cell {matching.position[cell] + 1}"
+    return ""
+
+
+def _place_masters_cells(matching: Matching, repaired: Repaired) -> list[tuple[float, Cell]]:
+    """Give each locked cell, and each missing answer, a position among the student's cells.
+
+    It follows every answer that it follows in the master. A cell stays where the student left it
+    if that respects this and it has not drifted past the next answer.
+    """
+    cells = matching.master.cells
+    place = {own: matching.position[cell] for own, cell in matching.found.items()}
+    placed: list[tuple[float, Cell]] = []
+    earliest = -1.0
+    for index, own in enumerate(cells):
+        if own in place and not own.is_instructors:
+            if own.is_answer or own.cell_type == "code":
+                earliest = max(earliest, place[own])
+            continue
+        if own.role == "plain":
+            continue
+        later = [(place[n], n) for n in cells[index + 1 :] if place.get(n, -1) > earliest]
+        next_answer = min((p for p, n in later if n.is_answer), default=len(matching.cells))
+        if own in place and earliest < place[own] < next_answer:
+            earliest = place[own]
+        else:
+            if own.role == "given":
+                above = [
+                    place[n]
+                    for n in cells[:index][-1:]
+                    if place.get(n, -1) < next_answer and n in place
+                ]
+                earliest = max([earliest, *above])
+            else:
+                earliest = max(
+                    earliest, min((p for p, _ in later), default=len(matching.cells)) - 1
+                )
+            earliest = (
+                int(earliest + 1) - 0.5
+            )  # The sort is stable, so ties keep the master's order.
+            if own in place and own.cell_type == "code":
+                repaired.record(f"Cell {own.name} was out of place and was moved back.", flag=True)
+        placed += [(earliest, cell) for cell in _restore(own, matching.found.get(own), repaired)]
+    return placed
+
+
+def _restore(own: MasterCell, cell: StudentCell | None, repaired: Repaired) -> list[Cell]:
+    if own.is_answer:
+        # The stub would overwrite whatever the student has defined elsewhere.
+        if own.is_new:
+            repaired.record(f"Question {own.name} was added after this work was begun.", flag=True)
+        else:
+            repaired.record(
+                f"Cell {own.name} was missing, and no answer to it was found.", flag=True
+            )
+        return [Cell(own.cell_type, "", own)]
+
+    restored = Cell(own.cell_type, own.source, own, own.cell.get("attachments", {}))
+    if cell is None:
+        repaired.record(f"Cell {own.name} was missing and was put back.", flag=not own.is_new)
+        return [restored]
+    if cell.is_as_released:
+        return [restored]
+    if cell.cell_type != own.cell_type:
+        repaired.record(f"Cell {own.name} had its type changed and was restored.", flag=True)
+    if cell.claimed_name == own.name and (
+        role_of(cell.tags) != own.role or cell.tags.get("points", 0) != own.points
+    ):
+        repaired.record(
+            f"Cell {own.name} had its points or role changed and was restored.", flag=True
+        )
+    if same_text(cell.source, own.released) or same_text(cell.source, own.source):
+        return [restored]
+    repaired.record(f"Cell {own.name} had been edited and was restored.", flag=True)
+    if not (added := _additions(cell, own)):
+        return [restored]
+    repaired.record(f"What the student had added to {own.name} was kept in a cell of its own.")
+    kept = Cell(own.cell_type, added)
+    return [kept, restored] if own.role == "test" else [restored, kept]
+
+
+def _additions(cell: StudentCell, own: MasterCell) -> str:
+    """What a student typed into a locked cell and may rely on, or may have meant as an answer."""
+    given = {line.strip() for line in own.released.split("\n")}
+    lines = cell.source.split("\n")
+    body = syntax.parse(cell.source).body if own.cell_type == "code" else []
+    is_kept = [line.strip() not in given for line in lines]
+    instructors = syntax.parse(own.source)
+    statements = {ast.dump(statement) for statement in instructors.body}
+    # A test runs after what is kept, and so binds its own names again.
+    reserved = syntax.global_names(instructors) if own.role != "test" else set()
+    for statement in body:
+        names = syntax.global_names(statement)
+        is_own = not (
+            ast.dump(statement) in statements
+            or isinstance(statement, ast.Assert | ast.Pass)
+            or (
+                names & reserved
+                and not (isinstance(statement, syntax.IMPORTS) and names - reserved)
+            )
+        )
+        start = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+        for index in range(start - 1, statement.end_lineno or start):
+            is_kept[index] = is_own
+    return "\n".join(compress(lines, is_kept)).strip("\n").rstrip()
+
+
+def _title(own: MasterCell) -> str:
+    return f"cell {own.name}" if own.name else "one of the instructor's cells"

@@ -1,0 +1,5 @@
+"""One submission's way from files to scores: repair, execute, score."""
+
+from autograder.engine.scoring.scorer import Scored, ScoredNotebook, Scorer
+
+__all__ = ["Scored", "ScoredNotebook", "Scorer"]

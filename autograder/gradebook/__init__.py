@@ -1,1 +1,0 @@
-"""Writes nbgrader's gradebook, with its schema unchanged."""

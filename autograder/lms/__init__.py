@@ -1,0 +1,1 @@
+"""All that knows an LMS: work and rosters coming in, and grades going out."""

@@ -1,0 +1,1 @@
+"""What a notebook is made of: masters, the roles of cells, and their syntax."""

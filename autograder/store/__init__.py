@@ -1,0 +1,1 @@
+"""The course folder, the gradebook and the records. No other room writes them."""
