@@ -4,7 +4,7 @@ import numpy as np
 
 from course_utils.ensembles import r_results
 from course_utils.ensembles._adaboost import AdaBoostClassifier, adaboost_steps
-from course_utils.ensembles._bagging import BaggingClassifier, BaggingRegressor
+from course_utils.ensembles._bagging import BaggingClassifier, BaggingRegressor, bagging_steps
 from course_utils.ensembles._evolution import error_evolution
 from course_utils.ensembles._forest import RandomForestClassifier, RandomForestRegressor
 from course_utils.ensembles._gradient_boosting import GradientBoostingRegressor
@@ -20,6 +20,7 @@ __all__ = [
     "TreeClassifier",
     "TreeRegressor",
     "adaboost_steps",
+    "bagging_steps",
     "error_evolution",
     "r_results",
 ]

@@ -1,9 +1,10 @@
 """AdaBoost: each classifier attends to the cases that the ones before it got wrong."""
 
 import math
+import sys
+import warnings
 from collections.abc import Callable, Iterator
-from itertools import islice
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +17,9 @@ from course_utils.ensembles._members import trainer_for
 
 _MARGIN = 0.001  # how near to perfect, or to useless, adabag lets a member count as
 _MOST_REDRAWS = 20  # adabag has no limit, and never returns if no sample can be split
+ENDLESS = sys.maxsize
+
+Learner: TypeAlias = Callable[[Vector], tuple[Any, NDArray[Any]]]
 
 
 class Round(NamedTuple):
@@ -28,16 +32,43 @@ class Round(NamedTuple):
 
 
 def adaboost_steps(
-    learn: Callable[[Vector], tuple[Any, NDArray[Any]]], y: ArrayLike, coefficient: str = "breiman"
+    learn: Learner, y: ArrayLike, coefficient: str = "breiman", n_rounds: int = ENDLESS
 ) -> Iterator[Round]:
     """Fit a member to the weights, give it a vote, and raise the weights of its mistakes.
 
-    `learn(weights)` returns a fitted member and its predictions for the training cases.
+    Parameters
+    ----------
+    learn : function
+        `learn(weights)` returns a fitted member and its predictions for the training cases.
+    y : array of shape (n_rows,)
+        The true classes.
+    coefficient : "breiman", "freund" or "zhu"
+        The rule from a member's error to its vote, as in `AdaBoostClassifier`.
+    n_rounds : int
+        When to stop. By default the rounds go on for as long as they are asked for.
+
+    Yields
+    ------
+    Round
+        The `weights`, the `member` fitted to them, its weighted `error` and its vote, `alpha`.
+
+    Examples
+    --------
+    >>> from course_utils.ensembles import TreeClassifier, adaboost_steps
+    >>> X, y = [[1], [2], [3], [4], [5]], list("aabba")
+    >>> def learn(weights):
+    ...     stump = TreeClassifier.unpruned(max_depth=1).fit(X, y, sample_weight=weights)
+    ...     return stump, stump.predict(X)
+    >>> for step in adaboost_steps(learn, y, "freund", n_rounds=2):
+    ...     print(step.weights)
+    [0.2 0.2 0.2 0.2 0.2]
+    [0.125 0.125 0.125 0.125 0.5  ]
     """
     y = np.asarray(y)
     vote, useless = voting_rule(coefficient, n_classes=len(np.unique(y)))
-    weights = equal = np.full(len(y), 1 / len(y))
-    while True:
+    equal_weights = np.full(len(y), 1 / len(y))
+    weights = equal_weights
+    for _ in range(n_rounds):
         member, predicted = learn(weights)
         wrong = predicted != y
         error = weights[wrong].sum()
@@ -45,9 +76,9 @@ def adaboost_steps(
         yield Round(weights, member, error, alpha)
         if 0 < error < useless:
             weights = weights * np.exp(alpha * wrong)
-            weights /= weights.sum()
+            weights = weights / weights.sum()
         else:  # nothing can be learnt from a perfect or a useless member: start afresh
-            weights = equal
+            weights = equal_weights
 
 
 def voting_rule(coefficient: str, n_classes: int) -> tuple[Callable[[float], float], float]:
@@ -62,6 +93,21 @@ def voting_rule(coefficient: str, n_classes: int) -> tuple[Callable[[float], flo
         return log_odds / 2 if coefficient == "breiman" else log_odds
 
     return vote, useless
+
+
+def _warn_if_useless(errors: Vector, coefficient: str, n_classes: int) -> None:
+    """Say so if most rounds were wasted: each of them only started again from equal weights."""
+    _, useless = voting_rule(coefficient, n_classes)
+    wasted = int((errors >= useless).sum())
+    if 2 * wasted > len(errors):
+        advice = "Give it a stronger estimator, such as a deeper tree"
+        if coefficient != "zhu" and n_classes > 2:
+            advice += ', or set coefficient="zhu", which only asks members to beat guessing'
+        warnings.warn(
+            f"{wasted} of the {len(errors)} members were wrong on {useless:.0%} of the weight or "
+            f"more, so boosting could not use them. {advice}.",
+            stacklevel=3,
+        )
 
 
 class AdaBoostClassifier(VotingEnsemble):
@@ -81,18 +127,23 @@ class AdaBoostClassifier(VotingEnsemble):
     resample : bool
         Fit each member to a sample drawn by the weights (`boos`), or hand it the weights.
     random_state : int, Generator or None
+        Seeds the samples and the members.
 
     Attributes
     ----------
     estimators_ : list
-    estimator_weights_, estimator_errors_ : arrays of shape (n_estimators,)
-        Each member's vote and weighted training error.
+        The fitted members, in order.
+    estimator_weights_ : array of shape (n_estimators,)
+        Each member's vote.
+    estimator_errors_ : array of shape (n_estimators,)
+        Each member's weighted training error. If most are too high to use, `fit` warns.
     feature_importances_ : array of shape (n_features,)
+        Each feature's share of the impurity that the members remove, weighted by their votes.
 
     Examples
     --------
-    >>> from course_utils.ensembles import TreeClassifier
-    >>> stump = TreeClassifier(se=None, cp=None, min_samples_split=2, max_depth=1)
+    >>> from course_utils.ensembles import AdaBoostClassifier, TreeClassifier
+    >>> stump = TreeClassifier.unpruned(max_depth=1)
     >>> X, y = [[1], [2], [3], [4], [5], [6]], list("aabbaa")
     >>> model = AdaBoostClassifier(10, estimator=stump, resample=False).fit(X, y)
     >>> "".join(model.predict(X))
@@ -138,8 +189,9 @@ class AdaBoostClassifier(VotingEnsemble):
                 member = trainer.fit(np.flatnonzero(weights), seed, weights)
             return member, trainer.answers(member)
 
-        rounds = islice(adaboost_steps(learn, target, self.coefficient), n_rounds)
+        rounds = adaboost_steps(learn, target, self.coefficient, n_rounds)
         members, errors, votes = zip(*(step[1:] for step in rounds), strict=True)
+        _warn_if_useless(np.array(errors), self.coefficient, len(np.unique(target)))
         self._members, self._votes = trainer.assemble(list(members)), np.array(votes)
         self.estimator_weights_, self.estimator_errors_ = self._votes, np.array(errors)
         self._remember(table, classes, target)

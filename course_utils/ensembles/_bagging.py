@@ -1,7 +1,7 @@
 """Bagging: one model for each bootstrap sample, and their average or vote."""
 
-from collections.abc import Iterator
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,9 +11,56 @@ from sklearn.utils.validation import check_is_fitted
 from course_utils._threads import spread_ranges
 from course_utils._validation import Indices, Mask, Seed, Table, Vector, as_generator, check_integer
 from course_utils.ensembles._ensemble import Ensemble, VotingEnsemble, rpart_classifier
+from course_utils.ensembles._inputs import case_weights
 from course_utils.ensembles._members import trainer_for
 from course_utils.ensembles._random import bootstrap, draw_seeds
 from course_utils.ensembles._tree import TreeRegressor
+
+
+class Bag(NamedTuple):
+    """One bootstrap sample, the rows that it left out, and the member that was fitted to it."""
+
+    rows: Indices
+    out_of_bag: Mask
+    member: Any
+
+
+def bagging_steps(
+    learn: Callable, n_rows: int, seeds: Iterable[int], weights: Vector | None = None
+) -> Iterator[Bag]:
+    """For each seed, draw rows with replacement and fit a member to them.
+
+    Parameters
+    ----------
+    learn : function
+        `learn(rows)` returns a member fitted to those rows, which may repeat.
+    n_rows : int
+        The number of training rows.
+    seeds : whole numbers, such as `range(100)`
+        One for each sample.
+    weights : array of shape (n_rows,), optional
+        The rows' relative chances of being drawn. They are equal by default.
+
+    Yields
+    ------
+    Bag
+        The `rows` drawn, a mask of those `out_of_bag`, and the `member`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from course_utils.ensembles import bagging_steps
+    >>> y = np.array([10, 20, 30, 40])
+    >>> for bag in bagging_steps(lambda rows: y[rows].mean(), len(y), seeds=range(2)):
+    ...     print(bag.rows, bag.member)
+    [3 1 0 3] 27.5
+    [1 3 2 0] 25.0
+    """
+    for seed in seeds:
+        rows = bootstrap(n_rows, seed, weights)
+        member = learn(rows)
+        times_drawn = np.bincount(rows, minlength=n_rows)
+        yield Bag(rows, times_drawn == 0, member)
 
 
 class Bagged(Ensemble):
@@ -25,27 +72,37 @@ class Bagged(Ensemble):
     def _member(self) -> Any:
         raise NotImplementedError
 
-    def fit(self, X: Table, y: ArrayLike) -> Self:
-        """Fit a member to each of `n_estimators` bootstrap samples."""
+    def fit(self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit a member to each of `n_estimators` bootstrap samples.
+
+        A row's chance of being drawn is in proportion to its `sample_weight`.
+        """
         table, target, classes = self._read_training(X, y)
         n_members, n_rows = check_integer("n_estimators", self.n_estimators), len(table)
+        weights = None if sample_weight is None else case_weights(sample_weight, n_rows)
         trainer = trainer_for(self._member(), table, target, classes)
-        seeds = draw_seeds(self.random_state, n_members, 2)
-        in_bag = np.zeros((n_members, n_rows), dtype=bool)
+        sample_seeds, member_seeds = draw_seeds(self.random_state, n_members, 2).T.tolist()
+        out_of_bag = np.empty((n_members, n_rows), dtype=bool)
 
         def fit_members(start: int, stop: int) -> list[Any]:
-            members = []
-            for m, (sample_seed, member_seed) in enumerate(seeds[start:stop].tolist(), start):
-                rows = bootstrap(n_rows, sample_seed)
-                in_bag[m][rows] = True
-                members.append(trainer.fit(rows, member_seed))
+            members, seeds = [], iter(member_seeds[start:stop])
+            bags = bagging_steps(
+                lambda rows: trainer.fit(rows, next(seeds)),
+                n_rows,
+                sample_seeds[start:stop],
+                weights,
+            )
+            for m, bag in enumerate(bags, start):
+                out_of_bag[m] = bag.out_of_bag
+                members.append(bag.member)
             return members
 
         batches = spread_ranges(fit_members, n_members, n_members * trainer.work, 8)
         self._members = trainer.assemble([member for batch in batches for member in batch])
-        self._votes, self._in_bag, self._sample_seeds = np.ones(n_members), in_bag, seeds[:, 0]
+        self._votes, self._in_bag = np.ones(n_members), ~out_of_bag
+        self._sample_seeds, self._weights, self._target = sample_seeds, weights, target
+        self._training_digest = self._members.digest(trainer.training)
         self._remember(table, classes, target)
-        self._target = target
         self._oob_answers = self._out_of_bag(trainer.training)
         return self
 
@@ -59,20 +116,28 @@ class Bagged(Ensemble):
             return np.nan
         return float(np.mean(misses != 0 if self._classifies else misses**2))
 
-    def _bags_of(self, X: Table) -> Mask:
-        """Return who was fitted to which row, if `X` can be the training table."""
-        if len(self._read_new(X)) != len(self._target):
-            raise ValueError(
-                f"Out-of-bag results need the training table, which has {len(self._target)} rows; "
-                f"this one has {len(X)}."
-            )
-        return self._in_bag
+    def _bags_of(self, X: Table, target: Vector | None = None) -> Mask:
+        """Return who was fitted to which row, if `X` and `target` are the training set."""
+        table = self._read_new(X)
+        if len(table) != len(self._target):
+            fault = f"It has {len(self._target)} rows, and this one has {len(table)}"
+        elif self._members.digest(self._members.read(table)) != self._training_digest:
+            fault = "This one has other values, or its rows are in another order"
+        elif target is not None and not np.array_equal(target, self._target):
+            fault = "X is that table, but y is not its target"
+        else:
+            return self._in_bag
+        raise ValueError(
+            f"Out-of-bag results need the training table, as it was given to fit. {fault}. For "
+            "other rows, use sklearn.inspection.permutation_importance, or error_evolution "
+            "without out_of_bag."
+        )
 
     @property
     def estimators_samples_(self) -> list[Indices]:
         """The rows that each member was fitted to, repeats included."""
         check_is_fitted(self)
-        return [bootstrap(len(self._target), seed) for seed in self._sample_seeds.tolist()]
+        return [bootstrap(len(self._target), seed, self._weights) for seed in self._sample_seeds]
 
     @property
     def oob_prediction_(self) -> NDArray[Any]:
@@ -150,16 +215,21 @@ class BaggingRegressor(RegressorMixin, Bagging):
 
     Attributes
     ----------
-    estimators_, estimators_samples_ : lists
-        The members, and the rows that each was fitted to.
+    estimators_ : list
+        The fitted members.
+    estimators_samples_ : list of arrays
+        The rows that each member was fitted to, repeats included.
     oob_prediction_ : array of shape (n_rows,)
         Out-of-bag predictions for the training rows.
     oob_error_ : float
-        Their mean squared error.
+        Their mean squared error, in which every row counts alike, whatever its weight.
     feature_importances_ : array of shape (n_features,)
+        Each feature's share of the impurity that the members remove.
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from course_utils.ensembles import BaggingRegressor
     >>> x = np.linspace(0, 1, 200)
     >>> model = BaggingRegressor(n_estimators=20, random_state=0).fit(x[:, None], 10 * x)
     >>> model.predict([[0.2], [0.7]]).round()
@@ -175,6 +245,8 @@ class BaggingClassifier(VotingEnsemble, Bagging):
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from course_utils.ensembles import BaggingClassifier
     >>> x = np.linspace(0, 1, 60)
     >>> model = BaggingClassifier(random_state=0).fit(x[:, None], np.where(x < 0.5, "low", "high"))
     >>> model.predict([[0.2], [0.7]]).tolist()

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from course_utils._losses import LOSSES
 from course_utils._validation import Table, Vector, check_choice
 from course_utils.ensembles._bagging import Bagged
-from course_utils.ensembles._ensemble import NOBODY_MUTED, Ensemble
+from course_utils.ensembles._ensemble import Ensemble
 from course_utils.ensembles._inputs import as_table, as_target, numeric_target
 
 
@@ -26,7 +26,10 @@ def error_evolution(
     ----------
     model : a fitted ensemble
         One of ours, or any other with `staged_predict`.
-    X, y : the cases to judge it on
+    X : DataFrame or array of shape (n_rows, n_features)
+        The cases to judge it on.
+    y : array of shape (n_rows,)
+        Their targets.
     loss : "squared", "absolute" or "zero_one", optional
         By default "zero_one", the error rate, for a classifier and "squared" for a regressor.
     out_of_bag : bool
@@ -39,7 +42,8 @@ def error_evolution(
 
     Examples
     --------
-    >>> from course_utils.ensembles import GradientBoostingRegressor
+    >>> import numpy as np
+    >>> from course_utils.ensembles import GradientBoostingRegressor, error_evolution
     >>> X, y = np.arange(40.0)[:, None], np.repeat([0, 16], 20)
     >>> model = GradientBoostingRegressor(3, learning_rate=0.5, subsample=1).fit(X, y)
     >>> error_evolution(model, X, y, loss="absolute")
@@ -60,17 +64,18 @@ def error_evolution(
             return pd.Index(model.classes_).get_indexer(values).astype(np.float64)
         return numeric_target(values)
 
-    if isinstance(model, Ensemble):
-        bags = model._bags_of(X) if isinstance(model, Bagged) and out_of_bag else NOBODY_MUTED
-        blocks = model._stages(X, bags)
-    else:
-        blocks = (as_numbers(stage)[None] for stage in model.staged_predict(X))
     truth = as_numbers(labels)
     if classifies and (truth < 0).all():
         raise ValueError(
             f"y holds none of the model's classes: it has {labels.tolist()[0]!r}, "
             f"and the model predicts values such as {model.classes_.tolist()[0]!r}."
         )
+    if isinstance(model, Bagged) and out_of_bag:
+        blocks = model._stages(X, model._bags_of(X, truth))
+    elif isinstance(model, Ensemble):
+        blocks = model._stages(X)
+    else:
+        blocks = (as_numbers(stage)[None] for stage in model.staged_predict(X))
     errors = []
     for block in blocks:
         losses, judged = measure(truth, block), ~np.isnan(block)

@@ -52,8 +52,8 @@ class Forest(Bagged):
 class RandomForestRegressor(RegressorMixin, Forest):
     """A random forest for numbers (Breiman, 2001), with the defaults of R's `randomForest`.
 
-    Unlike R's, it takes rows with gaps: they follow surrogate questions if the training table had
-    gaps, and the larger child otherwise. `BaggingRegressor` lists the attributes.
+    Unlike R's, it takes rows with missing values. They follow surrogate questions if the training
+    table had any, and the larger child otherwise. `BaggingRegressor` lists the attributes.
 
     Parameters
     ----------
@@ -73,6 +73,7 @@ class RandomForestRegressor(RegressorMixin, Forest):
     Examples
     --------
     >>> import numpy as np
+    >>> from course_utils.ensembles import RandomForestRegressor
     >>> X = np.random.default_rng(0).uniform(size=(200, 3))
     >>> forest = RandomForestRegressor(100, random_state=0).fit(X, 10 * X[:, 1])
     >>> int(forest.feature_importances_.argmax())
@@ -108,6 +109,7 @@ class RandomForestClassifier(VotingEnsemble, Forest):
     Examples
     --------
     >>> import numpy as np
+    >>> from course_utils.ensembles import RandomForestClassifier
     >>> X = np.random.default_rng(0).uniform(size=(200, 3))
     >>> forest = RandomForestClassifier(100, random_state=0).fit(X, X[:, 1] > 0.5)
     >>> forest.oob_error_ < 0.05

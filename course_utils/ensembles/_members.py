@@ -6,6 +6,7 @@ prediction, or the number of a class.
 """
 
 import copy
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,6 +39,10 @@ class TreeMembers:
     def read(self, table: Table) -> Matrix:
         """Prepare a table for `answers` and `totals`."""
         return self.schema.encode(table)
+
+    def digest(self, columns: Matrix) -> int:
+        """Return a number that tells a prepared table from another."""
+        return zlib.crc32(np.where(np.isnan(columns), np.nan, columns + 0.0).data)  # one NaN, one 0
 
     def shuffled(self, columns: Matrix, f: int, rows: Indices) -> Matrix:
         """Return a copy of a prepared table with feature `f` in the order `rows`."""
@@ -85,6 +90,12 @@ class OtherMembers:
 
     def read(self, table: Table) -> Table:
         return table
+
+    def digest(self, table: Table) -> int:
+        frame = pd.DataFrame(table).infer_objects()
+        as_floats = dict.fromkeys(frame.select_dtypes(["number", "bool"]), np.float64)
+        cells = frame.astype(as_floats)
+        return zlib.crc32(pd.util.hash_pandas_object(cells, index=False).to_numpy().tobytes())
 
     def shuffled(self, table: Table, f: int, rows: Indices) -> Table:
         table = table.copy()

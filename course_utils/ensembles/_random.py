@@ -7,12 +7,13 @@ alone, and not on the thread that grows it.
 import numpy as np
 
 from course_utils._compile import kernel
-from course_utils._validation import Indices, Seed, as_generator
+from course_utils._validation import Indices, Seed, Vector, as_generator
 from course_utils.ensembles._inner import inner_kernel
 
 _GOLDEN, _FIRST_MIX, _SECOND_MIX = (
     np.uint64(constant) for constant in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
 )
+_FINEST = 2**31  # the number of different draws
 
 
 def draw_seeds(random_state: Seed, *shape: int) -> Indices:
@@ -38,9 +39,18 @@ def shuffle_front(items: Indices, size: int, seed: int, first_draw: int) -> None
 
 
 @kernel
-def bootstrap(n: int, seed: int) -> Indices:
-    """Draw `n` of the rows `range(n)` with replacement."""
-    rows = np.empty(n, np.int64)
-    for i in range(n):
-        rows[i] = draw_below(n, seed, i)
-    return rows
+def fill_with_draws(draws: Indices, bound: int, seed: int) -> None:
+    """Fill `draws` with the first draws of `seed`, uniform on `range(bound)`."""
+    for i in range(len(draws)):
+        draws[i] = draw_below(bound, seed, i)
+
+
+def bootstrap(n_rows: int, seed: int, weights: Vector | None = None) -> Indices:
+    """Draw `n_rows` rows with replacement. A row of weight 0 is as good as absent."""
+    if weights is None:
+        rows = np.empty(n_rows, np.int64)
+        fill_with_draws(rows, int(n_rows), int(seed))
+        return rows
+    draws, running_total = np.empty(np.count_nonzero(weights), np.int64), np.cumsum(weights)
+    fill_with_draws(draws, _FINEST, int(seed))
+    return np.searchsorted(running_total, draws * (running_total[-1] / _FINEST), side="right")

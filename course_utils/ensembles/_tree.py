@@ -1,7 +1,7 @@
 """Single regression and classification trees."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,13 @@ from course_utils.ensembles._pruning import CpTable
 from course_utils.ensembles._random import draw_seeds
 
 _DEPTH_IN_SUMMARY = 3
+
+
+class _Visit(NamedTuple):
+    node: int
+    parent: int
+    depth: int
+    condition: str
 
 
 class Tree(Model):
@@ -49,6 +56,15 @@ class Tree(Model):
         self.surrogates = surrogates
         self.cv = cv
         self.random_state = random_state
+
+    @classmethod
+    def unpruned(cls, max_depth: int | None = None, **settings: Any) -> Self:
+        """Return a tree that splits until its leaves are pure or `max_depth` questions deep.
+
+        It is short for `se=None, cp=None, min_samples_split=2`. `max_depth=1` makes a stump.
+        """
+        preset: dict[str, Any] = {"se": None, "cp": None, "min_samples_split": 2}
+        return cls(max_depth=max_depth, **preset | settings)
 
     def fit(self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the tree and prune it. Weights count in errors and means, not in node sizes."""
@@ -94,35 +110,66 @@ class Tree(Model):
             {name: part for name, part in self._table._asdict().items() if len(part)}
         )
 
+    @property
+    def root_feature_(self) -> str | None:
+        """The name of the feature in the first question, or None if the tree is one leaf."""
+        check_is_fitted(self)
+        return self._name(self._trees.own_nodes()[0])
+
+    @property
+    def nodes_(self) -> pd.DataFrame:
+        """A row for each node, in the order of `rules` and numbered as `apply` numbers them."""
+        check_is_fitted(self)
+        table = pd.DataFrame(self._walk()).set_index("node")
+        nodes = self._trees.own_nodes()[table.index]
+        is_leaf = nodes["feature"] == LEAF
+        return table.assign(
+            cases=nodes["count"],
+            prediction=self._decode(nodes["value"]),
+            feature=[self._name(node) for node in nodes],
+            threshold=np.where(is_leaf | (nodes["n_levels"] > 0), np.nan, nodes["threshold"]),
+            gain=nodes["gain"],
+            is_leaf=is_leaf,
+        )
+
     def rules(self, max_depth: int | None = None) -> str:
         """Write the tree as indented questions, down to `max_depth`."""
         check_is_fitted(self)
         nodes, lines = self._trees.own_nodes(), []
-        pending = [(0, 0, "all")]
-        while pending:
-            at, depth, condition = pending.pop()
-            node = nodes[at]
-            value = (
-                self.classes_[int(node["value"])] if self._classifies else f"{node['value']:.4g}"
-            )
-            line = (
-                f"{'    ' * depth}{condition}: {node['count']} case{'s' * int(node['count'] > 1)}"
-            )
-            if node["feature"] == LEAF:
-                lines.append(f"{line} -> {value}")
+        for at, _, depth, condition in self._walk(max_depth):
+            cases, value = int(nodes[at]["count"]), nodes[at]["value"]
+            line = f"{'    ' * depth}{condition}: {cases} case{'s' * (cases > 1)}"
+            if nodes[at]["feature"] == LEAF:
+                line += f" -> {self.classes_[int(value)] if self._classifies else f'{value:.4g}'}"
             elif depth == max_depth:
-                lines.append(f"{line} ...")
-            else:
-                lines.append(line)
-                if node["missing"] > node["right"] and nodes[at + node["missing"]]["count"]:
-                    name = self._schema.names[node["feature"]]
-                    pending.append((at + node["missing"], depth + 1, f"{name} is missing"))
-                pending.append((at + node["right"], depth + 1, self._condition(node, RIGHT)))
-                pending.append((at + node["left"], depth + 1, self._condition(node, LEFT)))
+                line += " ..."
+            lines.append(line)
         return "\n".join(lines)
 
+    def _walk(self, max_depth: int | None = None) -> Iterator[_Visit]:
+        """Visit each node before its children, and those from left to right."""
+        nodes, pending = self._trees.own_nodes(), [_Visit(0, -1, 0, "all")]
+        while pending:
+            visit = pending.pop()
+            yield visit
+            node = nodes[visit.node]
+            if node["feature"] == LEAF or visit.depth == max_depth:
+                continue
+            branches = {
+                node["left"]: self._condition(node, LEFT),
+                node["right"]: self._condition(node, RIGHT),
+            }
+            if node["missing"] > node["right"] and nodes[visit.node + node["missing"]]["count"]:
+                branches[node["missing"]] = f"{self._name(node)} is missing"
+            for distance, condition in reversed(branches.items()):
+                child = visit.node + int(distance)
+                pending.append(_Visit(child, visit.node, visit.depth + 1, condition))
+
+    def _name(self, node: Any) -> str | None:
+        return None if node["feature"] == LEAF else self._schema.names[node["feature"]]
+
     def _condition(self, node: Any, side: int) -> str:
-        name = self._schema.names[node["feature"]]
+        name = self._name(node)
         categories = self._schema.categories.get(node["feature"])
         sign = "<" if side == LEFT else ">="
         if categories is None:
@@ -144,8 +191,9 @@ class TreeRegressor(RegressorMixin, Tree):
     R: `DMwR2::rpartXse`. Plain `rpart()` is `se=None, cp=0.01, min_samples_split=20`.
 
     `X` is an array or a DataFrame. Category and text columns are split into subsets, and ordered
-    categories like numbers. A row with a gap, or with a category that a node never saw, follows
-    surrogate questions and then the larger child.
+    categories like numbers. A row with a missing value, or with a category that a node never saw,
+    follows surrogate questions, which imitate the split with other features, and then the larger
+    child. `TreeRegressor.unpruned()` is a tree with no pruning at all.
 
     Parameters
     ----------
@@ -163,7 +211,7 @@ class TreeRegressor(RegressorMixin, Tree):
     max_features : int, float, "sqrt", "third" or None
         How many features, drawn afresh at each node, compete for the split. None means all.
     surrogates : "always", "if_gaps" or "never"
-        When to search for surrogates; "if_gaps" does so if the training table has gaps.
+        When to search for surrogates; "if_gaps" does so if training values are missing.
     cv : int, array of shape (n_rows,), or K-fold splits
         The number of random folds, each row's fold, or splits as scikit-learn takes them. In
         bagging, folds that you give keep the copies of a row together.
@@ -173,14 +221,23 @@ class TreeRegressor(RegressorMixin, Tree):
     Attributes
     ----------
     n_leaves_ : int
+        The number of leaves.
+    root_feature_ : str or None
+        The feature in the first question. An array's columns are named "x0", "x1" and so on.
+    nodes_ : DataFrame
+        A row for each node: its `parent` (-1 at the root), its `depth`, the `condition` that leads
+        to it, its training `cases` and its `prediction`; the `feature` and `threshold` of its own
+        question, and the `gain`, or fall in impurity, that this brings; and `is_leaf`.
     cp_table_ : DataFrame
         A row for each subtree: `cp`, `n_splits`, `train_error` and, unless `se` is None,
         `cv_error` and `cv_se`. Errors are relative to the root's.
     feature_importances_ : array of shape (n_features,)
+        Each feature's share of the impurity that the splits remove.
 
     Examples
     --------
-    >>> stump = TreeRegressor(se=None, min_samples_split=2, max_depth=1)
+    >>> from course_utils.ensembles import TreeRegressor
+    >>> stump = TreeRegressor.unpruned(max_depth=1)
     >>> print(stump.fit([[1], [2], [3], [4]], [5, 7, 20, 22]).rules())
     all: 4 cases
         x0 < 2.5: 2 cases -> 6
@@ -196,8 +253,10 @@ class TreeClassifier(ClassifierMixin, Tree):
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> from course_utils.ensembles import TreeClassifier
     >>> sky = pd.DataFrame({"sky": ["sun", "rain", "cloud", "sun", "rain", "cloud"]})
-    >>> tree = TreeClassifier(se=None, min_samples_split=2)
+    >>> tree = TreeClassifier.unpruned()
     >>> print(tree.fit(sky, ["walk", "bus", "walk"] * 2).rules())
     all: 6 cases
         sky in {rain}: 2 cases -> bus

@@ -25,7 +25,8 @@ def splits(data_set: str) -> list[tuple[Indices, Indices]]:
 
     Examples
     --------
-    >>> train, test = splits("boston")[0]
+    >>> from course_utils.ensembles import r_results
+    >>> train, test = r_results.splits("boston")[0]
     >>> len(train), len(test)
     (354, 152)
     """
@@ -40,7 +41,8 @@ def scores(example: str) -> Vector:
 
     Examples
     --------
-    >>> print(f"{scores('rpart_boston').mean():.3f}")
+    >>> from course_utils.ensembles import r_results
+    >>> print(f"{r_results.scores('rpart_boston').mean():.3f}")
     3.325
     """
     stored = _results()["examples"]

@@ -2,7 +2,7 @@
 
 import os
 import pickle
-from itertools import islice
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -70,6 +70,50 @@ def test_predictions_and_out_of_bag_results_follow_from_the_members(model, X):
     losses = expected != y[judged] if is_classifier(model) else (expected - y[judged]) ** 2
     assert model.oob_error_ == pytest.approx(losses.mean())
     assert en.error_evolution(model, X, y, out_of_bag=True)[-1] == pytest.approx(losses.mean())
+
+
+@pytest.mark.parametrize(("model", "X"), BAGGED)
+def test_out_of_bag_results_take_only_the_training_set_in_any_form(model, X):
+    model, y = fitted(model, X, n_estimators=3)
+    expected = en.error_evolution(model, X, y, out_of_bag=True)
+    for same in (X.astype(object), X.set_axis(X.index[::-1]), X.iloc[:, ::-1].assign(extra=1)):
+        assert_array_equal(en.error_evolution(model, same, y.tolist(), out_of_bag=True), expected)
+    for other in (X[::-1], X.assign(b=X.c), X.assign(a=X.a.mask(X.index == 1, 0.5))):
+        with pytest.raises(ValueError, match="other values"):
+            model.permutation_importances(other)
+        with pytest.raises(ValueError, match="other values"):
+            en.error_evolution(model, other, y, out_of_bag=True)
+    with pytest.raises(ValueError, match="y is not its target"):
+        en.error_evolution(model, X, y[::-1], out_of_bag=True)
+
+
+@pytest.mark.parametrize(("model", "X"), BAGGED)
+def test_in_bagging_a_row_of_weight_zero_is_absent_and_equal_weights_are_none(model, X):
+    model, y = fitted(model, X, n_estimators=3)
+    kept = np.arange(150) % 4 > 0
+    weighted = clone(model).fit(X, y, sample_weight=7.0 * kept)
+    dropped = model.fit(X[kept], y[kept]).estimators_samples_
+    assert_array_equal(weighted.estimators_samples_, np.flatnonzero(kept)[dropped])
+    spoilt = clone(model).fit(X, np.where(kept, y, y[::-1]), sample_weight=kept)
+    assert_array_equal(spoilt.estimators_[2].predict(X), weighted.estimators_[2].predict(X))
+
+
+def test_rows_are_drawn_in_proportion_to_their_weights():
+    group = np.arange(150) % 3
+    forest = en.RandomForestRegressor(200, max_depth=1, random_state=0)
+    drawn = np.ravel(forest.fit(NUMBERS, VALUES, 1 + group).estimators_samples_)
+    assert_allclose(np.bincount(group[drawn]) / len(drawn), [1 / 6, 2 / 6, 3 / 6], atol=0.01)
+
+
+def test_adaboost_says_when_most_members_are_useless():
+    X, y = NUMBERS[["a"]], pd.qcut(NUMBERS.a, 6, labels=False)
+    model = en.AdaBoostClassifier(9, estimator=en.TreeClassifier.unpruned(1), random_state=0)
+    with pytest.warns(UserWarning, match='9 of the 9 members.*50%.*"zhu"'):
+        model.fit(X, y)
+    with pytest.warns(UserWarning, match=r"83%.*deeper tree\.$"):
+        model.set_params(coefficient="zhu", resample=False).fit(0 * X, y)
+    with warnings.catch_warnings(action="error"):
+        model.fit(X, y)
 
 
 def test_a_member_is_the_tree_of_its_bootstrap_sample():
@@ -155,8 +199,8 @@ def test_zhus_rule_by_weights_is_scikit_learns_adaboost():
 
 def test_a_perfect_or_useless_member_resets_the_weights_as_in_adabag():
     answers = iter(np.array([[0, 0, 1, 0], [0, 0, 1, 1], [0, 0, 1, 0], [1, 1, 0, 0], [0, 0, 0, 0]]))
-    steps = en.adaboost_steps(lambda _: (None, next(answers)), [0, 0, 1, 1], "freund")
-    weights, _, _, alphas = zip(*islice(steps, 5), strict=True)
+    steps = en.adaboost_steps(lambda _: (None, next(answers)), [0, 0, 1, 1], "freund", 5)
+    weights, _, _, alphas = zip(*steps, strict=True)
     assert_allclose([w[3] for w in weights], [0.25, 0.5, 0.25, 0.5, 0.25])
     assert_allclose(np.exp(alphas), [3, 999, 3, 501 / 499, 501 / 499])
 

@@ -42,13 +42,11 @@ NUMBERS = X[["size", "shaded"]].to_numpy(float)
 
 
 def known_exceptions(model):
-    if isinstance(model, en.TreeRegressor | en.TreeClassifier):
-        why = "As in rpart, min_samples_split and min_samples_leaf count rows, not weights."
-        return {"check_sample_weight_equivalence_on_dense_data": why}
-    return {}
+    why = "Node sizes count rows, as in R, and samples are random: a weight of 2 is not two rows."
+    return {"check_sample_weight_equivalence_on_dense_data": why}
 
 
-@pytest.mark.filterwarnings("ignore:Each tree sees")
+@pytest.mark.filterwarnings("ignore:Each tree sees", "ignore:.*boosting could not use")
 @parametrize_with_checks(
     [*MODELS, en.BaggingRegressor(Ridge(), 3)], expected_failed_checks=known_exceptions
 )

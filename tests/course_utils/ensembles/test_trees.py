@@ -143,3 +143,19 @@ def test_weights_act_as_copies_when_node_sizes_do_not_bind():
     weighted = TreeRegressor(**FULL, max_depth=3).fit(X, y, copies * 1e-200)
     repeated = TreeRegressor(**FULL, max_depth=3).fit(X.repeat(copies, 0), y.repeat(copies))
     assert_allclose(weighted.predict(X), repeated.predict(X))
+
+
+def test_the_table_of_nodes_describes_the_rows_that_reach_each_node():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(80, 2)), columns=["a", "b"])
+    y = 3 * X.b + rng.normal(size=80)
+    tree = TreeRegressor.unpruned(max_depth=3).fit(X, y)
+    nodes, rows = tree.nodes_, {0: X}
+    for node in nodes[1:].itertuples():
+        rows[node.Index] = here = rows[node.parent].query(node.condition)
+        assert node.cases == len(here)
+        assert node.prediction == pytest.approx(y[here.index].mean())
+        assert node.is_leaf == (tree.apply(here) == node.Index).all()
+    assert nodes.gain.sum() == pytest.approx(80 * y.var(ddof=0) * tree.score(X, y))
+    assert tree.root_feature_ == nodes.feature[0] == "b"
+    assert tree.fit(X, 0 * y).root_feature_ is None
