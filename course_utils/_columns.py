@@ -1,5 +1,6 @@
 """Tables of mixed types as matrices of numbers, for Gower's distance and for imputation."""
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -11,19 +12,26 @@ from sklearn.utils.validation import check_array
 from course_utils._validation import Matrix, Table, Vector, as_2d_array, as_matrix, check_finite
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_TIMES = {"date", "datetime", "datetime64", "period", "time", "timedelta", "timedelta64"}
+_ISO_DATE = r"\d{4}-\d\d-\d\d"
 _NUMBERS_PER_STRAY_WORD = 10  # one "?" makes a whole column of a CSV file text
 
 
 @dataclass(frozen=True)
 class Column:
-    """What one column holds. A category is coded by its position in `levels`."""
+    """What one column holds. A category is coded by its position in `levels`.
+
+    A date, a time of day or a duration is coded in seconds, and its `levels` are the values seen.
+    """
 
     name: Hashable
-    kind: Literal["numeric", "logical", "nominal", "ordered"]
+    kind: Literal["numeric", "time", "logical", "nominal", "ordered"]
     levels: pd.Index
 
     def encode(self, cells: pd.Series, name: str) -> Vector:
         """Return one number a cell, NaN where it is missing."""
+        if self.kind == "time":
+            return seconds(cells)
         if self.kind in ("numeric", "logical"):
             if cells.dtype.kind in "fiub":
                 return cells.to_numpy(dtype=np.float64, na_value=np.nan)
@@ -46,6 +54,35 @@ class Column:
 _NO_LEVELS = pd.Index([])
 
 
+def seconds(cells: pd.Series) -> Vector:
+    """Return durations in seconds, times of day since midnight, and dates since 1970."""
+    known, result = cells.notna().to_numpy(), np.full(len(cells), np.nan)
+    times = cells[known]
+    content = pd.api.types.infer_dtype(times)
+    if content in _NUMBERS and known.any():
+        raise ValueError(f"Column {cells.name!r} holds numbers, where dates or times are expected.")
+    if content in ("time", "period"):
+        times = times.map(str if content == "time" else lambda period: period.start_time)
+    if content.startswith("time"):
+        elapsed = pd.to_timedelta(times)
+    else:
+        elapsed = pd.to_datetime(times, utc=True, format="ISO8601") - pd.Timestamp(
+            0, unit="s", tz="UTC"
+        )
+    result[known] = elapsed.dt.total_seconds()
+    return result
+
+
+def _are_iso_dates(texts: pd.Series) -> bool:
+    """A CSV file's dates arrive as text. Other spellings are ambiguous, and stay categories."""
+    return bool(
+        len(texts) > 0
+        and re.match(_ISO_DATE, texts.iloc[0])  # spares most text columns the full scan
+        and texts.str.match(_ISO_DATE).all()
+        and pd.to_datetime(texts, utc=True, format="ISO8601", errors="coerce").notna().all()
+    )
+
+
 def as_frame(X: Table) -> pd.DataFrame:
     """Return `X` as a DataFrame with at least one row and one column."""
     frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(as_2d_array(X))
@@ -62,11 +99,13 @@ def describe_columns(frame: pd.DataFrame) -> list[Column]:
 def _describe(name: Hashable, cells: pd.Series) -> Column:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return Column(name, "ordered" if cells.dtype.ordered else "nominal", cells.dtype.categories)
-    if cells.dtype.kind in "mMc":
+    if cells.dtype.kind == "c":
         raise ValueError(
             f"Column {name!r} holds {cells.dtype} values. Convert it to real numbers or drop it."
         )
-    content = pd.api.types.infer_dtype(cells, skipna=True)
+    content = pd.api.types.infer_dtype(cells.dropna() if cells.dtype == object else cells)
+    if content in _TIMES or (content == "string" and _are_iso_dates(cells.dropna())):
+        return Column(name, "time", pd.Index(cells.dropna().unique()))
     if content == "boolean":
         return Column(name, "logical", _NO_LEVELS)
     if content in _NUMBERS:

@@ -4,10 +4,11 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import cKDTree
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 
-from course_utils._columns import Column, as_frame, describe_columns, encode_columns
+from course_utils._columns import Column, as_frame, describe_columns, encode_columns, seconds
 from course_utils._compile import kernel
 from course_utils._threads import spread_ranges
 from course_utils._validation import (
@@ -74,7 +75,7 @@ class _Donors:
         self.k = check_integer("k", k)
         self.method = check_choice("method", method, ["weighted", "median"])
         self.columns = columns
-        self.numeric = np.array([column.kind == "numeric" for column in columns])
+        self.numeric = np.array([column.kind in ("numeric", "time") for column in columns])
         self.values = values[~np.isnan(values).any(axis=1)]
         if len(self.values) < self.k:
             gaps = np.isnan(values).sum(axis=0)
@@ -130,7 +131,7 @@ class _Donors:
     def fill_table(self, X: Table, frame: pd.DataFrame, values: Matrix) -> Any:
         """Return a filled copy of `X`, whose `frame` is encoded as `values`, in its own types."""
         filled, gaps = self.fill(values), np.isnan(values)
-        if not isinstance(X, pd.DataFrame) and self.numeric.all():
+        if not isinstance(X, pd.DataFrame) and all(c.kind == "numeric" for c in self.columns):
             return filled
         result = frame.copy()
         for c in np.flatnonzero(gaps.any(axis=0)).tolist():
@@ -143,14 +144,18 @@ def _decode(column: Column, cells: pd.Series, codes: Vector, gaps: Mask) -> Any:
         return codes
     if column.kind == "logical":
         return pd.array(codes == 1, "boolean") if cells.dtype == "boolean" else codes == 1
-    found = column.levels[codes[gaps].astype(np.int64)]
+    positions = codes[gaps].astype(np.int64)
+    if column.kind == "time":  # the nearest time seen has the column's own type and precision
+        seen = seconds(column.levels.to_series())
+        positions = cKDTree(seen[:, None]).query(codes[gaps, None])[1]
+    found = column.levels[positions]
     if isinstance(cells.dtype, pd.CategoricalDtype):
         cells = cells.cat.add_categories(found.unique().difference(cells.dtype.categories))
     elif cells.dtype.kind == "f":  # a column with nothing in it is read as numbers
         cells = cells.astype(object)
     restored = cells.array.copy()
     restored[gaps] = found.to_numpy()
-    return restored
+    return pd.Series(restored, cells.index, cells.dtype)
 
 
 def knn_impute(
@@ -160,6 +165,7 @@ def knn_impute(
 
     Distance is Euclidean over the columns that the row has. Categories, text and logical
     columns add 1 to its square where they differ. A row with no values draws on all donors.
+    Dates and times count as numbers, and are filled with the nearest one that the column holds.
 
     Parameters
     ----------
@@ -182,6 +188,8 @@ def knn_impute(
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from course_utils.imputation import knn_impute
     >>> knn_impute([[1, 10], [2, 20], [9, 90], [1.5, np.nan]], k=2)[3]
     array([ 1.5, 15. ])
     """
@@ -218,11 +226,17 @@ class KNNImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    k, method, scale
-        As for `knn_impute`.
+    k : int
+        The number of donors for each row.
+    method : {"weighted", "median"}
+        How their values are combined, as in `knn_impute`.
+    scale : bool
+        Standardise the numeric columns first.
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from course_utils.imputation import KNNImputer
     >>> KNNImputer(k=1).fit([[1, 10], [9, 90]]).transform([[8, np.nan]])
     array([[ 8., 90.]])
     """

@@ -1,8 +1,8 @@
 """Clustering methods, as scikit-learn estimators.
 
 Labels count from 0 in order of first appearance, and noise is -1. The functions named `*_steps`
-yield a method's state as it works. `lloyd`, `pam`, `clara`, `fanny`, `dbscan`, `mean_shift` and
-`em` are the loops behind them, there to be read: they do not check their input.
+yield a method's state as it works. `lloyd`, `pam`, `clara`, `fanny`, `agglomerate`, `dbscan`,
+`mean_shift` and `em` are the loops behind them, there to be read: they do not check their input.
 """
 
 import numpy as np
@@ -10,11 +10,12 @@ import numpy as np
 from course_utils.clustering._dbscan import DBSCAN, dbscan, dbscan_steps
 from course_utils.clustering._em import em
 from course_utils.clustering._fanny import FANNY, fanny, fanny_steps
-from course_utils.clustering._hierarchy import DIANA, Agglomerative
+from course_utils.clustering._hierarchy import DIANA, Agglomerative, merge_steps
 from course_utils.clustering._kmeans import KMeans, lloyd, lloyd_steps
 from course_utils.clustering._line import spanning_line
 from course_utils.clustering._mean_shift import MeanShift, mean_shift
 from course_utils.clustering._medoids import CLARA, PAM, clara
+from course_utils.clustering._merging import agglomerate
 from course_utils.clustering._mixture import GaussianMixture, em_steps
 from course_utils.clustering._pam import pam, pam_steps
 from course_utils.distances._measures import measure_rows
@@ -29,6 +30,7 @@ __all__ = [
     "GaussianMixture",
     "KMeans",
     "MeanShift",
+    "agglomerate",
     "clara",
     "dbscan",
     "dbscan_steps",
@@ -39,6 +41,7 @@ __all__ = [
     "lloyd",
     "lloyd_steps",
     "mean_shift",
+    "merge_steps",
     "pam",
     "pam_steps",
 ]

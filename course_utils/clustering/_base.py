@@ -22,8 +22,8 @@ from course_utils._validation import (
     check_features,
     check_integer,
 )
-from course_utils.distances._measures import Measure, Precomputed
-from course_utils.distances._precomputed import check_known
+from course_utils.distances._measures import ANGLES, Measure, Precomputed
+from course_utils.distances._precomputed import check_known, warn_if_distances
 
 State = TypeVar("State")
 
@@ -34,6 +34,11 @@ class Clusterer(SummaryMixin, ClusterMixin, BaseEstimator):
     """A clusterer whose labels count from 0 in order of first appearance."""
 
     labels_: Indices
+
+    def _training_points(self, X: Table) -> Matrix:
+        points = as_matrix(X)
+        warn_if_distances(points)
+        return points
 
     def _new_points(self, X: Table) -> Matrix:
         check_features(self, X)
@@ -70,7 +75,7 @@ class DissimilarityClusterer(Clusterer):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
-        tags.input_tags.allow_nan = self.metric != "precomputed"
+        tags.input_tags.allow_nan = self.metric not in ("precomputed", *ANGLES)
         return tags
 
 
@@ -79,7 +84,7 @@ def all_distances(measure: Measure, rows: Matrix) -> Matrix:
     if isinstance(measure, Precomputed):
         return rows
     D = measure.pairwise(rows)
-    return D if measure.certain else check_known(D)
+    return D if measure.certain else check_known(D, advice=measure.advice)
 
 
 def check_cluster_count(value: object, n_rows: int, name: str = "n_clusters") -> int:

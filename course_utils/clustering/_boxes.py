@@ -141,22 +141,25 @@ class BoxSearch:
         )
         return counts, nearest
 
-    def has_neighbours(self, at_least: int) -> Mask:
-        counts, _ = self._look(np.arange(len(self._place)), at_least)
-        return counts[self._place] >= at_least
-
-    def open_only(self, chosen: Mask) -> None:
-        self._boxes.is_open[self._place] = chosen
+    def _open_cores(self) -> None:
+        self._boxes.is_open[:] = self._is_core
         _measure(self._boxes)
 
-    def claim_near(self, rows: Indices) -> Indices:
+    def find_cores(self, min_samples: int) -> Mask:
+        counts, _ = self._look(np.arange(len(self._place)), min_samples)
+        self._is_core = counts >= min_samples
+        self._open_cores()
+        return self._is_core[self._place]
+
+    def new_cores_near(self, rows: Indices) -> Indices:
         unused = np.empty(len(rows), np.int64)
         found = _search(
             self._boxes, self._place[rows], len(self._place), unused, unused, self._found
         )
         return self._found[:found].copy()
 
-    def nearest_open(self, rows: Indices) -> Indices:
+    def nearest_core(self, rows: Indices) -> Indices:
+        self._open_cores()
         return self._look(self._place[rows], len(self._place))[1]
 
 

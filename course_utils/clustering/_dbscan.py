@@ -24,19 +24,16 @@ _MOST_COLUMNS_FOR_BOXES = 12  # beyond this, nearly every box is within reach
 
 
 class Search(Protocol):
-    """Questions about the rows within eps of each other. At first every row is open."""
+    """Questions about the rows within eps of each other."""
 
-    def has_neighbours(self, at_least: int) -> Mask:
-        """Tell which rows have this many within eps, themselves included."""
+    def find_cores(self, min_samples: int) -> Mask:
+        """Tell which rows have this many within eps, themselves included. Ask this first."""
 
-    def open_only(self, chosen: Mask) -> None:
-        """Let later searches find only these rows."""
+    def new_cores_near(self, rows: Indices) -> Indices:
+        """Return the core points within eps of any of `rows` that no earlier call returned."""
 
-    def claim_near(self, rows: Indices) -> Indices:
-        """Close, and return, the open rows within eps of any of `rows`."""
-
-    def nearest_open(self, rows: Indices) -> Indices:
-        """Return the nearest open row within eps of each, the first on a tie, or -1."""
+    def nearest_core(self, rows: Indices) -> Indices:
+        """Return the nearest core point within eps of each, the first on a tie, or -1."""
 
 
 class ScanSearch:
@@ -44,18 +41,17 @@ class ScanSearch:
 
     def __init__(self, measure: Measure, rows: Matrix, eps: float) -> None:
         self._measure, self._rows, self._eps = measure, rows, eps
-        self._open = np.arange(len(rows))
 
-    def has_neighbours(self, at_least: int) -> Mask:
+    def find_cores(self, min_samples: int) -> Mask:
         def enough(block: Matrix, _: int) -> Mask:
-            return (block <= self._eps).sum(axis=1, dtype=np.int32) >= at_least
+            return (block <= self._eps).sum(axis=1, dtype=np.int32) >= min_samples
 
-        return np.concatenate(self._measure.over_blocks(enough, self._rows, self._open, self._open))
+        everyone = np.arange(len(self._rows))
+        is_core = np.concatenate(self._measure.over_blocks(enough, self._rows, everyone, everyone))
+        self._cores = self._open = np.flatnonzero(is_core)
+        return is_core
 
-    def open_only(self, chosen: Mask) -> None:
-        self._open = np.flatnonzero(chosen)
-
-    def claim_near(self, rows: Indices) -> Indices:
+    def new_cores_near(self, rows: Indices) -> Indices:
         reached = np.zeros(len(self._open), np.bool_)
 
         def mark(block: Matrix, _: int) -> None:
@@ -65,29 +61,35 @@ class ScanSearch:
         claimed, self._open = self._open[reached], self._open[~reached]
         return claimed
 
-    def nearest_open(self, rows: Indices) -> Indices:
+    def nearest_core(self, rows: Indices) -> Indices:
         def nearest(block: Matrix, _: int) -> Indices:
-            return np.where(block.min(axis=1) <= self._eps, self._open[block.argmin(axis=1)], -1)
+            return np.where(block.min(axis=1) <= self._eps, self._cores[block.argmin(axis=1)], -1)
 
-        return np.concatenate(self._measure.over_blocks(nearest, self._rows, rows, self._open))
+        return np.concatenate(self._measure.over_blocks(nearest, self._rows, rows, self._cores))
 
 
 def dbscan(search: Search, is_core: Mask) -> Iterator[Indices]:
     """Grow each cluster in waves through its core points, then attach the border points."""
-    labels, cluster = np.full(len(is_core), NOISE), 0
-    search.open_only(is_core)
+    labels = np.full(len(is_core), NOISE)
+    cluster = 0
     for seed in np.flatnonzero(is_core).tolist():
-        if labels[seed] == NOISE:
-            wave = np.array([seed])
-            while len(wave := search.claim_near(wave)):
+        if labels[seed] == NOISE:  # no cluster has reached this core point
+            wave = search.new_cores_near(np.array([seed]))
+            while len(wave) > 0:
                 labels[wave] = cluster
                 yield labels
+                wave = search.new_cores_near(wave)
             cluster += 1
-    if cluster > 0 and len(others := np.flatnonzero(~is_core)):
-        search.open_only(is_core)
-        nearest_core = search.nearest_open(others)
-        labels[others] = np.where(nearest_core >= 0, labels[nearest_core], NOISE)
+    attach_border_points(search, is_core, labels)
     yield labels
+
+
+def attach_border_points(search: Search, is_core: Mask, labels: Indices) -> None:
+    """Give each row that is not core the label of its nearest core point within eps, if any."""
+    if is_core.any() and not is_core.all():
+        others = np.flatnonzero(~is_core)
+        nearest = search.nearest_core(others)
+        labels[others] = np.where(nearest >= 0, labels[nearest], NOISE)
 
 
 def _prepare(X: Table, eps: float, min_samples: int, metric: str) -> tuple[Search, Mask, int]:
@@ -103,7 +105,7 @@ def _prepare(X: Table, eps: float, min_samples: int, metric: str) -> tuple[Searc
         search = BoxSearch(rows, measure.power, measure.root, eps)
     else:
         search = ScanSearch(measure, rows, eps)
-    return search, search.has_neighbours(min(min_samples, len(rows) + 1)), rows.shape[1]
+    return search, search.find_cores(min(min_samples, len(rows) + 1)), rows.shape[1]
 
 
 def dbscan_steps(
@@ -113,6 +115,7 @@ def dbscan_steps(
 
     Examples
     --------
+    >>> from course_utils.clustering import dbscan_steps
     >>> [labels.tolist() for labels in dbscan_steps([[0], [1], [2], [3], [4]], 1, 3)]
     [[-1, 0, 0, -1, -1], [-1, 0, 0, 0, -1], [0, 0, 0, 0, 0]]
     """
@@ -132,7 +135,9 @@ class DBSCAN(DissimilarityClusterer):
     ----------
     eps : float
     min_samples : int
-    metric : {"euclidean", "manhattan", "sqeuclidean", "gower", "precomputed"}
+    metric : str
+        "euclidean", "manhattan", "sqeuclidean", "cosine" or "correlation" for numbers, "gower"
+        for mixed columns, or "precomputed" if `X` is a distance matrix.
 
     Attributes
     ----------
@@ -144,6 +149,7 @@ class DBSCAN(DissimilarityClusterer):
 
     Examples
     --------
+    >>> from course_utils.clustering import DBSCAN
     >>> DBSCAN(eps=1, min_samples=3).fit([[0], [1], [2], [9]]).kinds_.tolist()
     ['border', 'core', 'border', 'noise']
     """

@@ -100,6 +100,7 @@ def em(columns: Matrix, responsibilities: Matrix, ridge: Matrix, tol: float) -> 
         responsibilities, log_density = expectation(columns, mixture)
         log_likelihood = float(log_density.sum())
         yield Round(mixture, responsibilities, log_likelihood)
-        if not log_likelihood - previous > tol * len(log_density):
+        gain = (log_likelihood - previous) / len(log_density)
+        if gain <= tol or np.isnan(gain):  # NaN if a component has collapsed
             return
         previous = log_likelihood

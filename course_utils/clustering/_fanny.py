@@ -111,9 +111,10 @@ def fanny_steps(
 
     Examples
     --------
+    >>> from course_utils.clustering import fanny_steps
     >>> from course_utils.distances import dist
-    >>> *_, last = fanny_steps(dist([[0], [1], [2], [10], [11], [12]]), 2)
-    >>> last.membership.argmax(axis=1)
+    >>> sweeps = list(fanny_steps(dist([[0], [1], [2], [10], [11], [12]]), 2))
+    >>> sweeps[-1].membership.argmax(axis=1)
     array([0, 0, 0, 1, 1, 1])
     """
     return _checked_steps(as_distance_matrix(distances), n_clusters, exponent, tol)
@@ -143,7 +144,9 @@ class FANNY(DissimilarityClusterer):
         At most n/2 − 1.
     exponent : float
         Above 1 (`memb.exp` in R). Nearer 1, memberships are crisper.
-    metric : {"euclidean", "manhattan", "sqeuclidean", "gower", "precomputed"}
+    metric : str
+        "euclidean", "manhattan", "sqeuclidean", "cosine" or "correlation" for numbers, "gower"
+        for mixed columns, or "precomputed" if `X` is a distance matrix.
     max_iter : int
     tol : float
         Stop when a sweep changes the objective by no more than this share of it.
@@ -155,12 +158,15 @@ class FANNY(DissimilarityClusterer):
     labels_ : ndarray of shape (n,)
         The cluster of largest membership.
     objective_ : float
-    dunn_, normalized_dunn_ : float
-        Dunn's coefficient of crispness, from 1/k to 1, and the same rescaled from 0 to 1.
+    dunn_ : float
+        Dunn's coefficient of crispness, from 1/k to 1.
+    normalized_dunn_ : float
+        The same, rescaled to run from 0 to 1.
     n_iter_ : int
 
     Examples
     --------
+    >>> from course_utils.clustering import FANNY
     >>> FANNY(2).fit([[0], [1], [2], [6], [10], [11], [12]]).membership_[3].round(2)
     array([0.5, 0.5])
     """

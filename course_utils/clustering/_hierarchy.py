@@ -1,25 +1,32 @@
 """Agglomerative and divisive hierarchies, and cutting them into clusters."""
 
 from collections.abc import Iterator
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from course_utils._compile import kernel
 from course_utils._labels import rank_by_appearance
-from course_utils._validation import Indices, Matrix, Table, check_choice, remember_features
+from course_utils._validation import (
+    Indices,
+    Matrix,
+    Table,
+    check_choice,
+    check_number,
+    remember_features,
+)
 from course_utils.clustering._base import (
     DissimilarityClusterer,
     all_distances,
     check_cluster_count,
 )
 from course_utils.clustering._line import merges_along, spanning_line
-from course_utils.clustering._merging import AVERAGE, COMPLETE, SINGLE, merge_all
+from course_utils.clustering._merging import AVERAGE, COMPLETE, SINGLE, WARD, agglomerate
 from course_utils.clustering._splitting import split_all
 from course_utils.distances._measures import Measure, Minkowski, measure_rows
 
-_LINKAGES = {"single": SINGLE, "complete": COMPLETE, "average": AVERAGE}
+_LINKAGES = {"single": SINGLE, "complete": COMPLETE, "average": AVERAGE, "ward": WARD}
 _FEW_ROWS = 1000  # up to here the matrix is the faster way to single linkage
 
 
@@ -60,9 +67,31 @@ class _Hierarchy(DissimilarityClusterer):
         remember_features(self, X, rows.shape[1])
         return self
 
-    def cut(self, n_clusters: int) -> Indices:
-        """Return the labels for exactly this many clusters, without refitting (R's `cutree`)."""
+    def cut(self, n_clusters: int | None = None, *, height: float | None = None) -> Indices:
+        """Return the labels at another level of the hierarchy, without refitting (R's `cutree`).
+
+        Give one of the two parameters.
+
+        Parameters
+        ----------
+        n_clusters : int, optional
+            Cut into exactly this many clusters.
+        height : float, optional
+            Keep the merges at this height or below, and undo the others.
+
+        Examples
+        --------
+        >>> from course_utils.clustering import Agglomerative
+        >>> tree = Agglomerative().fit([[0], [1], [5], [8]])
+        >>> tree.cut(2), tree.cut(height=2)
+        (array([0, 0, 1, 1]), array([0, 0, 1, 2]))
+        """
         check_is_fitted(self)
+        if (n_clusters is None) == (height is None):
+            raise ValueError("Give either n_clusters or height, as in cut(3) or cut(height=2.5).")
+        if height is not None:
+            above = self.linkage_[:, 2] > check_number("height", height, at_least=0)
+            return self._cut(1 + int(above.sum()))
         return self._cut(check_cluster_count(n_clusters, len(self.labels_)))
 
     def _cut(self, k: int) -> Indices:
@@ -78,9 +107,14 @@ class Agglomerative(_Hierarchy):
     Parameters
     ----------
     n_clusters : int
-    linkage : {"complete", "single", "average"}
+    linkage : {"complete", "single", "average", "ward"}
         Two clusters are as far apart as their farthest, their nearest or their average pair.
-    metric : {"euclidean", "manhattan", "sqeuclidean", "gower", "precomputed"}
+        "ward" (R's "ward.D2") merges the two that add least to the within-cluster sum of
+        squares, at the height √(2 × that rise). It treats the distances as Euclidean, and
+        squares them itself.
+    metric : str
+        "euclidean", "manhattan", "sqeuclidean", "cosine" or "correlation" for numbers, "gower"
+        for mixed columns, or "precomputed" if `X` is a distance matrix.
 
     Attributes
     ----------
@@ -93,6 +127,7 @@ class Agglomerative(_Hierarchy):
 
     Examples
     --------
+    >>> from course_utils.clustering import Agglomerative
     >>> Agglomerative(2, linkage="single").fit([[0], [1], [5]]).linkage_
     array([[0., 1., 1., 2.],
            [2., 3., 4., 3.]])
@@ -119,11 +154,44 @@ class Agglomerative(_Hierarchy):
                 merges[:, :2].sort()
                 return merges
         D = measure.pairwise(rows, lower=False) if measure.certain else all_distances(measure, rows)
-        return merge_all(D, linkage)
+        return agglomerate(D, linkage)
 
     def _summary_lines(self) -> Iterator[str]:
         yield self._headline(f"Agglomerative hierarchy ({self.linkage} linkage)")
         yield f"Agglomerative coefficient: {self.coefficient_:.4f}"
+
+
+class Merge(NamedTuple):
+    """The rows in each of two clusters, and the distance at which they merge."""
+
+    first: list[int]
+    second: list[int]
+    height: float
+
+
+def merge_steps(distances: Table, linkage: str = "complete") -> Iterator[Merge]:
+    """Yield the members of the two clusters, and the height, for each merge from the lowest up.
+
+    `agglomerate` is the loop that finds them.
+
+    Examples
+    --------
+    >>> from course_utils.clustering import merge_steps
+    >>> from course_utils.distances import dist
+    >>> for merge in merge_steps(dist([[0], [1], [5]]), "single"):
+    ...     print(merge)
+    Merge(first=[0], second=[1], height=1.0)
+    Merge(first=[0, 1], second=[2], height=4.0)
+    """
+    return _with_members(Agglomerative(1, linkage, "precomputed").fit(distances).linkage_)
+
+
+def _with_members(merges: Matrix) -> Iterator[Merge]:
+    members = {row: [row] for row in range(len(merges) + 1)}
+    for node, (a, b, height, _) in enumerate(merges.tolist(), start=len(members)):
+        first, second = sorted([members.pop(int(a)), members.pop(int(b))])
+        members[node] = sorted(first + second)
+        yield Merge(first, second, height)
 
 
 class DIANA(_Hierarchy):
@@ -136,7 +204,9 @@ class DIANA(_Hierarchy):
     Parameters
     ----------
     n_clusters : int
-    metric : {"euclidean", "manhattan", "sqeuclidean", "gower", "precomputed"}
+    metric : str
+        "euclidean", "manhattan", "sqeuclidean", "cosine" or "correlation" for numbers, "gower"
+        for mixed columns, or "precomputed" if `X` is a distance matrix.
 
     Attributes
     ----------
@@ -149,6 +219,7 @@ class DIANA(_Hierarchy):
 
     Examples
     --------
+    >>> from course_utils.clustering import DIANA
     >>> DIANA(2).fit([[0], [1], [5], [7]]).labels_
     array([0, 0, 1, 1])
     """

@@ -40,11 +40,14 @@ class Step(NamedTuple):
 
 def lloyd(X: Matrix, centres: Matrix) -> Iterator[Step]:
     """Assign each point to its nearest centre and re-centre, until no point moves."""
-    labels = np.full(len(X), -1)
-    while any_moved(labels, assigned := nearest_centre(X, centres)):
-        labels = assigned
+    labels = nearest_centre(X, centres)
+    while True:
         centres = cluster_means(X, labels, fallback=centres)
         yield Step(labels, centres)
+        new_labels = nearest_centre(X, centres)
+        if not any_moved(labels, new_labels):
+            return
+        labels = new_labels
 
 
 def lloyd_steps(X: Table, centres: Table) -> Iterator[Step]:
@@ -54,6 +57,7 @@ def lloyd_steps(X: Table, centres: Table) -> Iterator[Step]:
 
     Examples
     --------
+    >>> from course_utils.clustering import lloyd_steps
     >>> [step.centres.ravel().tolist() for step in lloyd_steps([[0], [2], [10]], [[0], [2]])]
     [[0.0, 6.0], [1.0, 10.0]]
     """
@@ -102,13 +106,16 @@ class KMeans(Clusterer):
     cluster_centers_ : ndarray of shape (n_clusters, n_columns)
     within_ss_ : ndarray of shape (n_clusters,)
         Each cluster's sum of squares.
-    inertia_, total_ss_ : float
-        The sum of `within_ss_`, and the sum of squares about the overall mean.
+    inertia_ : float
+        The sum of `within_ss_`, which k-means makes small.
+    total_ss_ : float
+        The sum of squares about the overall mean.
     n_iter_ : int
         The rounds in which some point moved.
 
     Examples
     --------
+    >>> from course_utils.clustering import KMeans
     >>> KMeans(2, random_state=0).fit([[0], [2], [10]]).cluster_centers_.ravel()
     array([ 1., 10.])
     """
@@ -128,8 +135,8 @@ class KMeans(Clusterer):
         self.random_state = random_state
 
     def fit(self, X: Table, y: object = None) -> Self:
-        """Cluster the rows of `X`, which must be numbers without gaps."""
-        points = as_matrix(X)
+        """Cluster the rows of `X`, which must be numbers without missing values."""
+        points = self._training_points(X)
         k = check_cluster_count(self.n_clusters, len(points))
         max_iter = check_integer("max_iter", self.max_iter)
         starts = self._starts(points, k)

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Self
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from course_utils._compile import kernel
 from course_utils._labels import rank_by_appearance
@@ -14,7 +15,6 @@ from course_utils._validation import (
     Matrix,
     Table,
     Vector,
-    as_matrix,
     check_choice,
     check_integer,
     check_number,
@@ -24,6 +24,8 @@ from course_utils.clustering._base import Clusterer, run
 from course_utils.clustering._centres import nearest_centre
 
 _NEGLIGIBLE = 50.0  # squared bandwidths; a Gaussian weight out there is 1e-11
+_REACH = 8 / 3  # bandwidths; a Gaussian weight out there is 3%, and still pulls
+_MOST_ROWS_SURVEYED = 200
 
 
 @kernel
@@ -94,14 +96,18 @@ class Window:
         )
         return means, mass
 
+    def means_around(self, positions: Matrix) -> Matrix:
+        """Return the weighted mean of the data around each position."""
+        return self.look(positions)[0]
+
 
 def mean_shift(window: Window, positions: Matrix, tol: float) -> Iterator[Matrix]:
     """Move each position to the mean of the data around it, until every one has come to rest."""
     moving = np.arange(len(positions))
     while len(moving):
-        means, _ = window.look(positions[moving])
+        means = window.means_around(positions[moving])
         shifts = np.linalg.norm(means - positions[moving], axis=1)
-        positions = positions.copy()
+        positions = positions.copy()  # earlier steps keep their own
         positions[moving] = means
         moving = moving[shifts > tol * window.bandwidth]
         yield positions
@@ -117,8 +123,10 @@ class MeanShift(Clusterer):
     Parameters
     ----------
     bandwidth : float, optional
-        The Gaussian's standard deviation, or the flat window's radius. By default Scott's rule,
-        which suits columns on one scale; the flat window is widened to the same variance.
+        The Gaussian's standard deviation, or the flat window's radius. By default it is Scott's
+        rule, widened if need be until nine rows in ten have √n others within reach. That happens
+        with many columns, where Scott's rule would make a peak of nearly every row. Either way,
+        put the columns on one scale first.
     kernel : {"gaussian", "flat"}
     max_iter : int
     tol : float
@@ -134,6 +142,7 @@ class MeanShift(Clusterer):
 
     Examples
     --------
+    >>> from course_utils.clustering import MeanShift
     >>> MeanShift(2, kernel="flat").fit([[0], [1], [2], [10], [11]]).cluster_centers_.ravel()
     array([ 1. , 10.5])
     """
@@ -151,11 +160,11 @@ class MeanShift(Clusterer):
         self.tol = tol
 
     def fit(self, X: Table, y: object = None) -> Self:
-        """Cluster the rows of `X`, which must be numbers without gaps."""
-        points = as_matrix(X)
+        """Cluster the rows of `X`, which must be numbers without missing values."""
+        points = self._training_points(X)
         flat = check_choice("kernel", self.kernel, ["gaussian", "flat"]) == "flat"
         if self.bandwidth is None:
-            self.bandwidth_ = _scott_bandwidth(points, flat)
+            self.bandwidth_ = _default_bandwidth(points, flat)
         else:
             self.bandwidth_ = check_number("bandwidth", self.bandwidth, above=1e-150)
         self._window = Window(points, self.bandwidth_, flat)
@@ -198,7 +207,13 @@ class MeanShift(Clusterer):
         yield self._table(self.cluster_centers_)
 
 
-def _scott_bandwidth(X: Matrix, flat: bool) -> float:
+def _default_bandwidth(X: Matrix, flat: bool) -> float:
     n, d = X.shape
     spread = float(np.sqrt(X.var(axis=0).mean())) or 1.0
-    return spread * n ** (-1 / (d + 4)) * ((d + 2) ** 0.5 if flat else 1.0)
+    scott = spread * n ** (-1 / (d + 4))
+    # Rows are taken evenly along the first column, so that their order does not matter.
+    surveyed = X[np.lexsort(X.T[::-1])[:: -(-n // _MOST_ROWS_SURVEYED)]]
+    company = min(int(n**0.5), n - 1)
+    radius = float(np.quantile(np.partition(cdist(surveyed, X), company)[:, company], 0.9))
+    # A flat window of this radius has the variance of Scott's Gaussian.
+    return max(scott * (d + 2) ** 0.5, radius) if flat else max(scott, radius / _REACH)

@@ -13,6 +13,7 @@ from course_utils._validation import (
     Seed,
     Table,
     as_generator,
+    as_matrix,
     check_features,
     check_integer,
     remember_features,
@@ -24,7 +25,7 @@ from course_utils.clustering._base import (
     listed,
 )
 from course_utils.clustering._pam import Assignment, assign, nearest_two, pam
-from course_utils.distances._measures import Measure, Minkowski, measure_rows
+from course_utils.distances._measures import Angle, Measure, Minkowski, measure_rows
 from course_utils.distances._precomputed import check_known
 
 
@@ -34,9 +35,11 @@ class _MedoidClusterer(DissimilarityClusterer):
         self._rank = rank_by_appearance(best.labels, len(best.medoids))
         self.labels_ = self._rank[best.labels]
         self.medoid_indices_ = best.medoids[self._rank.argsort()]
-        self.cluster_centers_ = (
-            rows[self.medoid_indices_] if isinstance(measure, Minkowski) else None
-        )
+        self.cluster_centers_ = None
+        if isinstance(measure, Minkowski):
+            self.cluster_centers_ = rows[self.medoid_indices_]
+        elif isinstance(measure, Angle):  # whose rows are scaled to length 1
+            self.cluster_centers_ = as_matrix(X)[self.medoid_indices_]
         self.inertia_, self.objective_ = best.cost, best.cost / len(rows)
         remember_features(self, X, rows.shape[1])
         return self
@@ -44,7 +47,7 @@ class _MedoidClusterer(DissimilarityClusterer):
     def _assign_new(self, X: Table) -> tuple[Indices, float]:
         check_features(self, X)
         distances = self._measure.from_landmarks(self._landmarks, self._measure.encode(X))
-        check_known(distances, self.medoid_indices_[self._rank])
+        check_known(distances, self.medoid_indices_[self._rank], advice=self._measure.advice)
         labels, _, _, cost = nearest_two(distances, np.empty(0, np.int64))
         return self._rank[labels], cost
 
@@ -76,7 +79,9 @@ class PAM(_MedoidClusterer):
     Parameters
     ----------
     n_clusters : int
-    metric : {"euclidean", "manhattan", "sqeuclidean", "gower", "precomputed"}
+    metric : str
+        "euclidean", "manhattan", "sqeuclidean", "cosine" or "correlation" for numbers, "gower"
+        for mixed columns, or "precomputed" if `X` is a distance matrix.
 
     Attributes
     ----------
@@ -85,12 +90,15 @@ class PAM(_MedoidClusterer):
         The position of each cluster's medoid among the rows.
     cluster_centers_ : ndarray of shape (n_clusters, n_columns) or None
         The medoids themselves; None under "gower" and "precomputed".
-    inertia_, objective_ : float
-        The sum of the distances to the medoids, and their mean, which R reports.
+    inertia_ : float
+        The sum of the distances from the rows to their medoids.
+    objective_ : float
+        The mean of those distances, which R reports.
     n_swaps_ : int
 
     Examples
     --------
+    >>> from course_utils.clustering import PAM
     >>> PAM(2).fit([[0], [1], [2], [10], [11], [40]]).medoid_indices_
     array([2, 5])
     """
@@ -112,20 +120,32 @@ def clara(
     measure: Measure, rows: Matrix, k: int, size: int, rng: np.random.Generator
 ) -> Iterator[Assignment]:
     """Run PAM on sample after sample, judge its medoids on all rows, and yield the best so far."""
-    everyone, best = np.asfortranarray(rows), None
+    best = None
     while True:
-        sample = draw_sample(len(rows), size, [] if best is None else best.medoids.tolist(), rng)
-        *_, local = pam(measure.among(rows, sample), k)
-        medoids = sample[local.medoids]
-        trial = assign(measure.from_rows(everyone, medoids), medoids)
+        sample = draw_sample(len(rows), size, rng, keep_medoids_of=best)
+        medoids = pam_on_sample(measure, rows, sample, k)
+        trial = assign_all_rows(measure, rows, medoids)
         if best is None or trial.cost < best.cost:
             best = trial
         yield best
 
 
-def draw_sample(n: int, size: int, keep: list[int], rng: np.random.Generator) -> Indices:
-    """Return `size` distinct rows in increasing order, among them those in `keep`."""
-    sample = dict.fromkeys(keep)
+def pam_on_sample(measure: Measure, rows: Matrix, sample: Indices, k: int) -> Indices:
+    """Return the rows that PAM chooses as medoids when it sees only the sample."""
+    states = list(pam(measure.among(rows, sample), k))
+    return sample[states[-1].medoids]
+
+
+def assign_all_rows(measure: Measure, rows: Matrix, medoids: Indices) -> Assignment:
+    """Give every row to its nearest medoid, which takes only n × k distances."""
+    return assign(measure.from_rows(rows, medoids), medoids)
+
+
+def draw_sample(
+    n: int, size: int, rng: np.random.Generator, keep_medoids_of: Assignment | None
+) -> Indices:
+    """Return `size` distinct rows in increasing order, among them the medoids so far."""
+    sample = dict.fromkeys([] if keep_medoids_of is None else keep_medoids_of.medoids.tolist())
     while len(sample) < size:
         sample |= dict.fromkeys((n * rng.random(2 * size)).astype(np.int64).tolist())
     return np.array(sorted(islice(sample, size)))
@@ -144,18 +164,29 @@ class CLARA(_MedoidClusterer):
         How many samples to draw.
     sample_size : int, optional
         Rows in each sample; 40 + 2·n_clusters by default, and never more than all of them.
-    metric : {"euclidean", "manhattan", "sqeuclidean", "gower", "precomputed"}
+    metric : str
+        "euclidean", "manhattan", "sqeuclidean", "cosine" or "correlation" for numbers, "gower"
+        for mixed columns, or "precomputed" if `X` is a distance matrix.
     random_state : int, Generator or None
 
     Attributes
     ----------
-    labels_, medoid_indices_, cluster_centers_, inertia_, objective_
-        As for `PAM`, over all rows.
+    labels_ : ndarray of shape (n,)
+    medoid_indices_ : ndarray of shape (n_clusters,)
+        The position of each cluster's medoid among the rows.
+    cluster_centers_ : ndarray of shape (n_clusters, n_columns) or None
+        The medoids themselves; None under "gower" and "precomputed".
+    inertia_ : float
+        The sum of the distances from the rows to their medoids.
+    objective_ : float
+        The mean of those distances, which R reports.
     objective_path_ : ndarray of shape (n_samples,)
         The best `objective_` after each sample.
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from course_utils.clustering import CLARA
     >>> X = np.repeat([[0.0], [5.0]], 1000, axis=0)
     >>> CLARA(2, random_state=0).fit(X).cluster_centers_.ravel()
     array([0., 5.])
@@ -181,7 +212,8 @@ class CLARA(_MedoidClusterer):
         k = check_cluster_count(self.n_clusters, len(rows))
         size = 40 + 2 * k if self.sample_size is None else self.sample_size
         size = min(check_integer("sample_size", size, minimum=k), len(rows))
-        steps = clara(measure, rows, k, size, as_generator(self.random_state))
+        by_column = np.asfortranarray(rows)  # transposed once, not for each sample
+        steps = clara(measure, by_column, k, size, as_generator(self.random_state))
         self.objective_path_ = np.empty(check_integer("n_samples", self.n_samples))
         for sample in range(self.n_samples):
             best = next(steps)

@@ -20,8 +20,11 @@ from course_utils._validation import (
     remember_features,
 )
 from course_utils.clustering._base import Clusterer, check_cluster_count, listed, run
+from course_utils.clustering._centres import nearest_centre, pick_starts
 from course_utils.clustering._em import Mixture, Round, em, expectation
 from course_utils.clustering._kmeans import KMeans
+
+_ROUNDING = 1e-12  # of a variance, as a share of its column's
 
 
 class MixtureStep(NamedTuple):
@@ -35,11 +38,25 @@ class MixtureStep(NamedTuple):
     log_likelihood: float
 
 
+def _scales(columns: Matrix) -> Vector:
+    """Return each column's variance, or 1 if it is constant."""
+    return np.where(columns.max(axis=1) > columns.min(axis=1), columns.var(axis=1), 1.0)
+
+
+def _merit(state: Round, scales: Vector, ridge: float) -> tuple[float, float]:
+    """Rank a result by likelihood, but below any with fewer collapsed directions.
+
+    A component that only the ridge holds open has a huge likelihood, and describes nothing.
+    """
+    if not np.isfinite(state.log_likelihood):
+        return -np.inf, -np.inf
+    spreads = np.linalg.eigvalsh(state.mixture.covariances / np.sqrt(np.outer(scales, scales)))
+    return -float(np.sum(spreads < 1.01 * ridge + _ROUNDING)), state.log_likelihood
+
+
 def _rounds(points: Matrix, codes: Indices, ridge: float, tol: float) -> Iterator[Round]:
     columns = points.T.copy()
-    varies = columns.max(axis=1) > columns.min(axis=1)
-    scales = np.where(varies, columns.var(axis=1), 1.0)
-    widening = np.diag(check_number("ridge", ridge, at_least=0) * scales)
+    widening = np.diag(check_number("ridge", ridge, at_least=0) * _scales(columns))
     shares = (codes == np.arange(codes.max() + 1)[:, None]).astype(np.float64)
     return em(columns, shares, widening, check_number("tol", tol, at_least=0))
 
@@ -61,8 +78,9 @@ def em_steps(
 
     Examples
     --------
-    >>> *_, last = em_steps([[0], [1], [2], [10], [11], [12]], [0, 0, 1, 1, 1, 1])
-    >>> last.centres.ravel().round(3)
+    >>> from course_utils.clustering import em_steps
+    >>> steps = list(em_steps([[0], [1], [2], [10], [11], [12]], [0, 0, 1, 1, 1, 1]))
+    >>> steps[-1].centres.ravel().round(3)
     array([ 1., 11.])
     """
     points = as_matrix(X)
@@ -86,17 +104,25 @@ class GaussianMixture(Clusterer):
     tol : float
         Stop when a round adds less than this to the mean log-likelihood of a row.
     random_state : int, Generator or None
+    n_init : int
+        The number of starts, of which the likeliest result is kept. EM often ends in a local
+        optimum, so use 20 or more before comparing `bic` values. The first start is `init`; the
+        others group the rows around random, well-spread ones. A result in which a component has
+        collapsed onto a few rows is kept only if every start ends so.
 
     Attributes
     ----------
     labels_ : ndarray of shape (n,)
         The likeliest component of each row.
-    weights_, means_, covariances_ : ndarray of shapes (k,), (k, d) and (k, d, d)
+    weights_ : ndarray of shape (n_components,)
+    means_ : ndarray of shape (n_components, n_columns)
+    covariances_ : ndarray of shape (n_components, n_columns, n_columns)
     log_likelihood_ : float
     n_iter_ : int
 
     Examples
     --------
+    >>> from course_utils.clustering import GaussianMixture
     >>> GaussianMixture(2, random_state=0).fit([[0], [2], [10], [11], [12]]).weights_.round(2)
     array([0.4, 0.6])
     """
@@ -109,6 +135,7 @@ class GaussianMixture(Clusterer):
         max_iter: int = 10_000,
         tol: float = 1e-9,
         random_state: Seed = None,
+        n_init: int = 1,
     ) -> None:
         self.n_components = n_components
         self.init = init
@@ -116,14 +143,21 @@ class GaussianMixture(Clusterer):
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
+        self.n_init = n_init
 
     def fit(self, X: Table, y: object = None) -> Self:
-        """Fit the mixture to the rows of `X`, which must be numbers without gaps."""
-        points = as_matrix(X)
+        """Fit the mixture to the rows of `X`, which must be numbers without missing values."""
+        points = self._training_points(X)
         k = check_cluster_count(self.n_components, len(points), "n_components")
         max_iter = check_integer("max_iter", self.max_iter)
-        rounds = _rounds(points, self._start(points, k), self.ridge, self.tol)
-        last, self.n_iter_, converged = run(rounds, max_iter)
+        results = (
+            run(_rounds(points, start, self.ridge, self.tol), max_iter)
+            for start in self._starts(points, k)
+        )
+        scales = _scales(points.T)
+        last, self.n_iter_, converged = max(
+            results, key=lambda result: _merit(result[0], scales, self.ridge)
+        )
         step = _as_step(last)
         if not converged:
             self._warn_unconverged(max_iter)
@@ -133,12 +167,21 @@ class GaussianMixture(Clusterer):
         remember_features(self, X, points.shape[1])
         return self
 
-    def _start(self, points: Matrix, k: int) -> Indices:
+    def _starts(self, points: Matrix, k: int) -> Iterator[Indices]:
+        n_init = check_integer("n_init", self.n_init)
+        rng = as_generator(self.random_state)
+        yield self._first_start(points, k, rng)
+        # k-means would lead most starts to one partition, so these are left as they fall.
+        for _ in range(n_init - 1):
+            standard = points / np.sqrt(_scales(points.T))
+            centres = pick_starts(standard, rng.random(k), True)
+            if len(centres) == k:
+                yield nearest_centre(standard, centres)
+
+    def _first_start(self, points: Matrix, k: int, rng: np.random.Generator) -> Indices:
         if isinstance(self.init, str):
             check_choice("init", self.init, ["kmeans"])
-            return KMeans(k, n_init=5, random_state=as_generator(self.random_state)).fit_predict(
-                points
-            )
+            return KMeans(k, n_init=5, random_state=rng).fit_predict(points)
         codes, names = read_labels(self.init, len(points), "init")
         if len(names) != k:
             raise ValueError(

@@ -10,7 +10,7 @@ from course_utils._validation import Indices, Matrix, Table, Vector
 from course_utils.clustering._base import check_cluster_count
 from course_utils.distances._precomputed import as_distance_matrix
 
-_ROUNDING = 16 * 2.0**-52
+ROUNDING = 16 * 2.0**-52
 _NEAR_TIE = 1e-10
 
 
@@ -96,7 +96,7 @@ def _swap_estimates(D: Matrix, k: int, labels: Indices, nearest: Vector, second:
 
 
 @kernel
-def best_swap(
+def _best_swap(
     D: Matrix, medoids: Indices, labels: Indices, nearest: Vector, second: Vector, cost: float
 ) -> tuple[float, int, int]:
     """Return the best change in cost from one exchange, the medoid's position and the new row."""
@@ -125,14 +125,20 @@ def assign(to_medoids: Matrix, medoids: Indices) -> Assignment:
     return Assignment(medoids, *nearest_two(to_medoids, medoids))
 
 
+def best_swap(D: Matrix, state: Assignment) -> tuple[float, int, int]:
+    """Hand the kernel plain arrays, which it takes faster than a named tuple."""
+    return _best_swap(D, *state)
+
+
 def pam(D: Matrix, k: int) -> Iterator[Assignment]:
     """Choose k medoids greedily, then make the best exchange for as long as one lowers the cost."""
     medoids = build(D, k)
     while True:
-        medoids.sort()
-        yield (state := assign(D.take(medoids, axis=0), medoids.copy()))
-        change, leaving, entering = best_swap(D, *state)
-        if change >= -_ROUNDING * state.cost:
+        medoids = np.sort(medoids)
+        state = assign(D[medoids], medoids.copy())
+        yield state
+        change, leaving, entering = best_swap(D, state)
+        if change >= -ROUNDING * state.cost:  # no gain beyond rounding error
             return
         medoids[leaving] = entering
 
@@ -144,6 +150,7 @@ def pam_steps(distances: Table, n_clusters: int) -> Iterator[Assignment]:
 
     Examples
     --------
+    >>> from course_utils.clustering import pam_steps
     >>> from course_utils.distances import dist
     >>> [step.cost for step in pam_steps(dist([[0], [1], [2], [6], [10], [11], [12]]), 2)]
     [17.0, 9.0]

@@ -6,7 +6,13 @@ import numpy as np
 
 from course_utils._columns import as_frame, describe_columns
 from course_utils._validation import Matrix, Table, check_choice, check_number
-from course_utils.distances._measures import POWERS_AND_ROOTS, Gower, Minkowski
+from course_utils.distances._measures import (
+    ANGLES,
+    POWERS_AND_ROOTS,
+    Gower,
+    Minkowski,
+    numeric_measure,
+)
 from course_utils.distances._precomputed import as_distance_matrix
 
 __all__ = ["daisy", "dist"]
@@ -20,7 +26,9 @@ def dist(X: Table, metric: str = "euclidean", p: float = 2) -> Matrix:
     X : array or DataFrame of shape (n, n_columns)
         Numbers. Where values are missing, two rows are compared on the columns that both have,
         and the sum is scaled up to the full number of columns.
-    metric : {"euclidean", "manhattan", "sqeuclidean", "minkowski"}
+    metric : {"euclidean", "manhattan", "sqeuclidean", "minkowski", "cosine", "correlation"}
+        "cosine" is 1 minus the cosine of the angle between two rows, and "correlation" is 1
+        minus their correlation, as in SciPy. These two take no missing values.
     p : float
         The power of the Minkowski distance.
 
@@ -31,15 +39,16 @@ def dist(X: Table, metric: str = "euclidean", p: float = 2) -> Matrix:
 
     Examples
     --------
+    >>> from course_utils.distances import dist
     >>> dist([[0, 0], [3, 4]])
     array([[0., 5.],
            [5., 0.]])
     """
-    check_choice("metric", metric, [*POWERS_AND_ROOTS, "minkowski"])
+    check_choice("metric", metric, [*POWERS_AND_ROOTS, "minkowski", *ANGLES])
     p = check_number("p", p, above=0)
     if p != 2 and metric != "minkowski":
         raise ValueError(f"p={p:g} has no effect on metric={metric!r}. Add metric='minkowski'.")
-    measure = Minkowski(*POWERS_AND_ROOTS.get(metric, (p, p)))
+    measure = Minkowski(p, p) if metric == "minkowski" else numeric_measure(metric)
     return measure.pairwise(measure.encode(X))
 
 
@@ -49,9 +58,10 @@ def daisy(
     """Return the dissimilarities in a table of any column types, like R's `cluster::daisy`.
 
     Gower's coefficient (Gower, 1971) is a weighted mean over the columns that two rows both have.
-    Numbers and the positions of ordered categories contribute their difference over the column's
-    range. Text and unordered categories contribute 0 if equal and 1 if not. So do logical columns,
-    but one that is False in both rows is left out; make it a category to count that as agreement.
+    Numbers, dates, durations and the positions of ordered categories contribute their difference
+    over the column's range. Text and unordered categories contribute 0 if equal and 1 if not. So
+    do logical columns, but one that is False in both rows is left out; make it a category to count
+    that as agreement.
 
     Parameters
     ----------
@@ -71,6 +81,7 @@ def daisy(
     Examples
     --------
     >>> import pandas as pd
+    >>> from course_utils.distances import daisy
     >>> daisy(pd.DataFrame({"age": [20, 30, 60], "eyes": ["blue", "brown", "blue"]}))[0]
     array([0.   , 0.625, 0.5  ])
     """
@@ -82,7 +93,7 @@ def daisy(
         return gower.pairwise(gower.encode(frame))
     if weights is not None:
         raise ValueError(f"weights need metric='gower', not {metric!r}.")
-    measure = Minkowski(*POWERS_AND_ROOTS[metric])
+    measure = numeric_measure(metric)
     rows = measure.encode(frame)
     return measure.pairwise(_standardized(rows) if standardize else rows)
 

@@ -12,14 +12,19 @@ from course_utils._threads import spread_ranges
 from course_utils._validation import Indices, Matrix, Table, as_matrix, check_choice, check_memory
 from course_utils.distances import _kernels
 from course_utils.distances._precomputed import (
+    ANY_ADVICE,
+    FILL_ADVICE,
+    LOGICAL_ADVICE,
     as_distance_matrix,
     as_distances_to_cases,
     check_known,
+    warn_if_distances,
 )
 
 Result = TypeVar("Result")
 
 POWERS_AND_ROOTS = {"euclidean": (2.0, 2.0), "manhattan": (1.0, 1.0), "sqeuclidean": (2.0, 1.0)}
+ANGLES = ("cosine", "correlation")
 _BLOCK_CELLS = 2**17
 _TOO_LARGE = (
     "Use a sample of the rows, or a method that needs no such matrix: KMeans, CLARA, DBSCAN, "
@@ -31,6 +36,7 @@ class Measure(ABC):
     """A distance, with whatever it has learnt from the training table."""
 
     certain = False  # whether every distance between training rows is known to be finite
+    advice = FILL_ADVICE  # what to do about two rows that have no distance
 
     @abstractmethod
     def encode(self, X: Table) -> Matrix:
@@ -42,7 +48,7 @@ class Measure(ABC):
 
     def landmarks(self, rows: Matrix, chosen: Indices) -> Matrix:
         """Return some training rows in the form that `between` takes as `others`."""
-        return rows.take(chosen, axis=0)
+        return rows[chosen]
 
     def between(self, rows: Matrix, others: Matrix) -> Matrix:
         """Return the distance from each of `rows` to each of `others`."""
@@ -57,13 +63,19 @@ class Measure(ABC):
     def from_rows(self, rows: Matrix, chosen: Indices) -> Matrix:
         """Return the distance from each chosen training row to all of them."""
         distances = self.from_landmarks(self.landmarks(rows, chosen), rows)
-        return distances if self.certain else _checked(distances, chosen, np.arange(len(rows)))
+        return self._checked(distances, chosen, np.arange(len(rows)))
 
     def among(self, rows: Matrix, chosen: Indices) -> Matrix:
         """Return the square matrix of distances between some training rows."""
         check_room_for_matrix(len(chosen))
-        distances = self.between(rows.take(chosen, axis=0), self.landmarks(rows, chosen))
-        return distances if self.certain else _checked(distances, chosen, chosen)
+        distances = self.between(np.ascontiguousarray(rows[chosen]), self.landmarks(rows, chosen))
+        return self._checked(distances, chosen, chosen)
+
+    def _checked(self, distances: Matrix, sources: Indices, targets: Indices) -> Matrix:
+        if not self.certain and not np.isfinite(distances.max(initial=0.0)):
+            distances[sources[:, None] == targets] = 0.0  # as on the diagonal of `pairwise`
+            check_known(distances, sources, targets, self.advice)
+        return distances
 
     def pairwise(self, rows: Matrix, lower: bool = True) -> Matrix:
         """Return a new square matrix of all distances, NaN where rows share no column.
@@ -96,7 +108,7 @@ class Measure(ABC):
 
         def block_of(chosen: Indices) -> Matrix:
             block = self.between(rows[chosen], others)
-            return block if self.certain else _checked(block, chosen, targets)
+            return self._checked(block, chosen, targets)
 
         def visit(start: int, stop: int) -> list[Result]:
             return [
@@ -121,6 +133,33 @@ class Minkowski(Measure):
         _kernels.fill_minkowski(rows, columns, skip, out, self.power, self.root)
 
 
+class Angle(Measure):
+    """1 − the cosine of the angle between two rows; for "correlation", less their own means."""
+
+    def __init__(self, metric: str) -> None:
+        self.metric = metric
+
+    def encode(self, X: Table) -> Matrix:
+        rows = as_matrix(X)
+        centred = self.metric == "correlation"
+        extent = np.ptp(rows, axis=1) if centred else np.abs(rows).max(axis=1)
+        if not extent.all():
+            raise ValueError(
+                f"Row {extent.argmin()} of X is {'constant' if centred else 'all zeros'}, so it "
+                f"has no {self.metric} distance to any other. Drop it, or use another metric."
+            )
+        if centred:
+            rows = rows - rows.mean(axis=1, keepdims=True)
+        rows = rows / extent[:, None]  # or the squares could overflow
+        return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+    def fill(self, rows: Matrix, columns: Matrix, skip: Indices, out: Matrix) -> None:
+        # Half the squared distance of unit vectors, which unlike 1 − x·y is never negative.
+        _kernels.fill_minkowski(rows, columns, skip, out, 2.0, 1.0)
+        with np.errstate(all="ignore"):  # the skipped cells hold anything
+            out /= 2
+
+
 class Gower(Measure):
     """The mean disagreement over columns of any type, each on a scale from 0 to 1."""
 
@@ -135,6 +174,8 @@ class Gower(Measure):
         numeric = self.kinds == _kernels.NUMERIC
         self.low = np.where(numeric, low, 0.0)
         self.span = np.where(numeric & (high > low), high - low, 1.0)
+        if _kernels.LOGICAL in self.kinds:
+            self.advice = ANY_ADVICE if np.isnan(values).any() else LOGICAL_ADVICE
 
     def encode(self, X: Table) -> Matrix:
         return (encode_columns(as_frame(X), self.columns) - self.low) / self.span
@@ -165,22 +206,22 @@ class Precomputed(Measure):
         return rows.copy()
 
 
+def numeric_measure(metric: str) -> Measure:
+    """Return the measure for tables of numbers that has this name."""
+    return Angle(metric) if metric in ANGLES else Minkowski(*POWERS_AND_ROOTS[metric])
+
+
 def measure_rows(X: Table, metric: str) -> tuple[Measure, Matrix]:
     """Learn the measure named by `metric` from a table, and encode the table with it."""
-    check_choice("metric", metric, [*POWERS_AND_ROOTS, "gower", "precomputed"])
+    check_choice("metric", metric, [*POWERS_AND_ROOTS, *ANGLES, "gower", "precomputed"])
     if metric == "precomputed":
         return Precomputed(), as_distance_matrix(X)
-    measure = Gower(X) if metric == "gower" else Minkowski(*POWERS_AND_ROOTS[metric])
+    measure = Gower(X) if metric == "gower" else numeric_measure(metric)
     rows = measure.encode(X)
+    if len(rows) == rows.shape[1] and np.asarray(X).dtype.kind in "fiu":
+        warn_if_distances(np.asarray(X, np.float64))
     measure.certain = metric != "gower" and bool(np.abs(rows).max() < 1e150)
     return measure, rows
-
-
-def _checked(distances: Matrix, sources: Indices, targets: Indices) -> Matrix:
-    if not np.isfinite(distances.max(initial=0.0)):
-        distances[sources[:, None] == targets] = 0.0  # as on the diagonal of `pairwise`
-        check_known(distances, sources, targets)
-    return distances
 
 
 def check_room_for_matrix(n: int) -> None:

@@ -1,5 +1,7 @@
 """Checks of distance matrices that come from the user."""
 
+import warnings
+
 import numpy as np
 
 from course_utils._threads import spread_ranges
@@ -7,6 +9,31 @@ from course_utils._validation import Indices, Matrix, Table, as_matrix
 from course_utils.distances._kernels import count_faults
 
 _ROUNDING = 1e-6  # of single precision, and of distances computed through dot products
+FILL_ADVICE = "Fill the missing values with course_utils.imputation.knn_impute, or drop such rows."
+LOGICAL_ADVICE = (
+    "Gower's coefficient leaves out a true-or-false column where both rows are False. If two "
+    'Falses mean agreement, convert such columns with .astype("category").'
+)
+ANY_ADVICE = f"{LOGICAL_ADVICE} Or are values missing? {FILL_ADVICE}"
+
+
+def warn_if_distances(points: Matrix) -> None:
+    """Warn if a table that is about to be used as cases has the marks of a distance matrix."""
+    if not 2 < len(points) == points.shape[1]:
+        return
+    noise = _ROUNDING * points.max()
+    if (
+        noise > 0
+        and points.min() >= 0
+        and points.diagonal().max() <= noise
+        and all(np.abs(row - points[:, i]).max() <= noise for i, row in enumerate(points))
+    ):
+        warnings.warn(
+            f"X looks like a distance matrix, but is read as {len(points)} cases with "
+            f"{len(points)} columns. Pass the cases themselves, or use a method that takes "
+            'metric="precomputed", such as PAM or Agglomerative.',
+            stacklevel=4,
+        )
 
 
 def as_distances_to_cases(X: Table) -> Matrix:
@@ -70,7 +97,10 @@ def _is_clean(D: Table) -> bool:
 
 
 def check_known(
-    D: Matrix, sources: Indices | None = None, targets: Indices | None = None
+    D: Matrix,
+    sources: Indices | None = None,
+    targets: Indices | None = None,
+    advice: str = ANY_ADVICE,
 ) -> Matrix:
     """Return D, the distances from rows `sources` to rows `targets`, unless one is unknown."""
     largest = D.max(initial=0.0)
@@ -79,7 +109,7 @@ def check_known(
         raise ValueError(
             f"The distance between rows {i if sources is None else sources[i]} and "
             f"{j if targets is None else targets[j]} is missing (NaN): they have no column to be "
-            "compared on. Fill the gaps with course_utils.imputation.knn_impute, or drop such rows."
+            f"compared on. {advice}"
         )
     if np.isinf(largest):
         raise ValueError("Some distances overflow to infinity. Rescale the columns.")

@@ -36,6 +36,11 @@ def clusters(
         A name to write beside each point, for examples worked by hand.
     legend : bool, optional
         By default there is one for class names and for noise, and none for cluster numbers.
+
+    Examples
+    --------
+    >>> from course_utils import plots
+    >>> ax = plots.clusters([[0, 0], [1, 0], [5, 4], [6, 5]], [0, 0, 1, 1], names="ABCD")
     """
     points = _plane(X, "X")
     groups = list(_groups(np.zeros(len(points), int) if labels is None else labels, len(points)))
@@ -80,6 +85,15 @@ def iterations(
         One for each panel. `title` stands above them all.
     ax : array of Axes, optional
         One for each step.
+
+    Examples
+    --------
+    >>> from course_utils import plots
+    >>> from course_utils.clustering import lloyd_steps
+    >>> points = [[0, 0], [1, 0], [5, 4], [6, 5]]
+    >>> axes = plots.iterations(points, lloyd_steps(points, centres=points[:2]))
+    >>> len(axes)
+    2
     """
     steps = list(steps)
     axes = panels(len(steps), share=True) if ax is None else ax
@@ -104,6 +118,13 @@ def silhouette(
     """Draw each point's silhouette width, sorted within its cluster. R: `plot(silhouette(...))`.
 
     Points whose width is NaN are counted beside their cluster's name but not drawn.
+
+    Examples
+    --------
+    >>> from course_utils import plots
+    >>> from course_utils.evaluation import silhouette_from_points
+    >>> points, labels = [[0], [1], [3], [8], [9]], [0, 0, 0, 1, 1]
+    >>> ax = plots.silhouette(silhouette_from_points(points, labels), labels)
     """
     widths = np.asarray(widths, dtype=float)
     groups = list(_groups(labels, len(widths)))
@@ -129,6 +150,11 @@ def memberships(membership: Table, *, ax: Axes | None = None, **settings: Any) -
 
     Points are grouped by their strongest cluster, the surest first, so that doubtful ones show
     as mixed bars at the end of each group.
+
+    Examples
+    --------
+    >>> from course_utils import plots
+    >>> ax = plots.memberships([[0.9, 0.1], [0.6, 0.4], [0.2, 0.8]])
     """
     shares = as_matrix(membership, name="membership")
     shares = shares[np.lexsort((-shares.max(axis=1), shares.argmax(axis=1)))]

@@ -123,7 +123,9 @@ STRANGERS = [[1, np.nan], [np.nan, 2], [1, 2], [3, 4]]
         (cl.FANNY(75), X, "152 rows"),
         (cl.FANNY(exponent=1), X, "exponent.*above 1"),
         (cl.DBSCAN(eps=0), X, "eps"),
-        (cl.Agglomerative(linkage="ward"), X, "'average'.*'ward'"),
+        (cl.Agglomerative(linkage="centroid"), X, "'ward'.*'centroid'"),
+        (cl.Agglomerative(2, "ward", "precomputed"), 1e200 * dist(X), "overflow"),
+        (cl.GaussianMixture(n_init=0), X, "n_init"),
         (cl.MeanShift(kernel="box"), X, "'flat'"),
         (cl.GaussianMixture(2, ridge=0), [[0], [0], [5], [6]], "collapsed.*ridge"),
         (cl.GaussianMixture(2, init=IRIS["Species"]), X, "3 groups"),
@@ -158,3 +160,32 @@ def test_predicting_needs_a_fit_and_the_same_columns():
 def test_stopping_early_warns(model):
     with pytest.warns(ConvergenceWarning, match="max_iter=1"):
         clone(model).set_params(max_iter=1).fit(X)
+
+
+@every_model
+@pytest.mark.filterwarnings("ignore:Every membership")
+def test_a_distance_matrix_passed_as_cases_is_noticed(model):
+    with pytest.warns(UserWarning, match="precomputed"):
+        clone(model).fit(pd.DataFrame(dist(X[::10])))
+
+
+@pytest.mark.filterwarnings("error")
+def test_other_square_tables_are_cases():
+    for table in (np.zeros((4, 4)), X[:4], X.corr(), np.triu(dist(X[:5]))):
+        cl.PAM().fit(table)
+
+
+@pytest.mark.parametrize("method", [cl.PAM, cl.CLARA, cl.DBSCAN, cl.Agglomerative, cl.DIANA])
+def test_rows_that_are_false_throughout_get_advice_that_works(method):
+    answers = pd.DataFrame(np.array([[1, 0], [0, 0], [0, 0], [0, 1]], bool))
+    with pytest.raises(ValueError, match=r"rows 1 and 2.*category") as caught:
+        method(metric="gower").fit(answers)
+    assert "knn_impute" not in str(caught.value)
+    labels = method(metric="gower").fit_predict(answers.astype("category"))
+    assert labels[1] == labels[2]
+
+
+@pytest.mark.parametrize("settings", [{}, {"n_clusters": 2, "height": 1}, {"height": np.nan}])
+def test_a_cut_needs_one_level(settings):
+    with pytest.raises(ValueError, match="height"):
+        cl.Agglomerative().fit(X).cut(**settings)

@@ -6,9 +6,11 @@ from itertools import product
 import numpy as np
 import pytest
 import sklearn.cluster
+import sklearn.datasets
 import sklearn.mixture
+import sklearn.preprocessing
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.cluster.hierarchy import is_valid_linkage, linkage
+from scipy.cluster.hierarchy import fcluster, is_valid_linkage, linkage
 from scipy.sparse.csgraph import connected_components
 
 from course_utils import clustering as cl
@@ -89,11 +91,42 @@ def test_fanny_memberships_sum_to_one_under_distances_that_break_the_triangle_in
     assert_allclose(cl.FANNY(3, 1.3, "precomputed").fit(D).membership_.sum(axis=1), 1)
 
 
-@pytest.mark.parametrize("method", ["single", "complete", "average"])
+@pytest.mark.parametrize("method", ["single", "complete", "average", "ward"])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_linkage_equals_scipy_without_ties(method, seed):
     X = blobs(seed, 200)
     assert_allclose(cl.Agglomerative(2, method).fit(X).linkage_, linkage(X, method))
+
+
+def test_each_ward_merge_raises_the_sum_of_squares_by_half_its_squared_height():
+    X = blobs(0).round()
+
+    def squares(rows):
+        return len(rows) * X[rows].var(axis=0).sum()
+
+    for first, second, height in cl.merge_steps(dist(X), "ward"):
+        rise = squares(first + second) - squares(first) - squares(second)
+        assert rise == pytest.approx(height**2 / 2, abs=1e-9)
+    assert sorted(first + second) == list(range(len(X)))
+
+
+@pytest.mark.parametrize("model", [cl.Agglomerative(), cl.DIANA()], ids=repr)
+def test_a_cut_by_height_equals_scipy_on_and_between_the_merges(model):
+    merges = model.fit(blobs(1).round()).linkage_
+    for height in [*merges[:, 2], *(merges[:, 2] + 0.01)]:
+        expected = by_first_appearance(fcluster(merges, height, "distance"))
+        assert_array_equal(model.cut(height=height), expected)
+
+
+@pytest.mark.parametrize("metric", ["cosine", "correlation"])
+def test_clustering_by_angle_equals_clustering_its_matrix(metric):
+    X = blobs(0, d=5)
+    for model in (cl.PAM(3), cl.CLARA(3, random_state=0), cl.DBSCAN(0.05), cl.Agglomerative(3)):
+        expected = model.set_params(metric="precomputed").fit_predict(dist(X, metric))
+        assert_array_equal(model.set_params(metric=metric).fit_predict(X), expected)
+    medoids = cl.PAM(3, metric).fit(X)
+    assert_array_equal(medoids.cluster_centers_, X[medoids.medoid_indices_])
+    assert_array_equal(medoids.predict(7 * X), medoids.labels_)
 
 
 @pytest.mark.parametrize("decimals", [1, 15], ids=["ties", "no ties"])
@@ -172,6 +205,15 @@ def test_gaussian_paths_climb_the_density_to_their_own_peak():
     assert [len(cl.MeanShift(h).fit(X).cluster_centers_) for h in (0.2, 0.5, 1)] == [2, 2, 1]
 
 
+@pytest.mark.parametrize("kernel", ["gaussian", "flat"])
+def test_the_default_bandwidth_copes_with_many_columns(kernel):
+    wine = sklearn.preprocessing.scale(sklearn.datasets.load_wine().data)
+    assert 2 <= len(cl.MeanShift(kernel=kernel).fit(wine).cluster_centers_) <= 6
+    for d in (10, 40):
+        X, groups = sklearn.datasets.make_blobs(200, d, centers=3, cluster_std=2, random_state=d)
+        assert_array_equal(cl.MeanShift(kernel=kernel).fit_predict(X), by_first_appearance(groups))
+
+
 def test_a_point_beyond_every_window_takes_the_nearest_peak():
     model = cl.MeanShift(1, "flat").fit([[0], [0.5], [10]])
     assert model.predict([[-500], [500]]).tolist() == [0, 1]
@@ -194,3 +236,17 @@ def test_mixture_does_not_depend_on_the_unit():
     assert_allclose(
         model.fit(X).predict_proba(X), model.fit(X / 1e6).predict_proba(X / 1e6), 0, 1e-6
     )
+
+
+def test_more_starts_reach_the_bic_that_scikit_learn_does_with_many():
+    X = load_faithful()
+    assert cl.GaussianMixture(3, random_state=0).fit(X).bic(X) > 2330
+    assert round(cl.GaussianMixture(3, n_init=30, random_state=0).fit(X).bic(X)) == 2324
+
+
+@pytest.mark.parametrize("ridge", [0, 1e-9])
+def test_a_start_that_collapses_does_not_win(ridge):
+    X = np.vstack([blobs(0), [[9.0, 9.0]] * 2])
+    collapsing = np.arange(len(X)) >= 60
+    model = cl.GaussianMixture(2, collapsing, ridge, n_init=20, random_state=0).fit(X)
+    assert np.linalg.eigvalsh(model.covariances_).min() > 1e-3

@@ -6,6 +6,7 @@ from scipy.spatial.distance import cdist, squareform
 
 from course_utils.datasets import load_breast_cancer, load_iris
 from course_utils.distances import daisy, dist
+from course_utils.imputation import knn_impute
 from tests.support.cluster_reference import INPUTS, stored, table
 
 CALLS = {
@@ -90,11 +91,14 @@ def test_weights_by_name_default_to_one():
         (lambda: daisy(load_iris(), "euclidean"), "'Species'"),
         (lambda: dist(pd.DataFrame({"a": ["1", "?"]})), r"'a'.*'\?'"),
         (lambda: daisy(pd.DataFrame({"a": [1.5, "?", 2]})), r"'a'.*'\?'"),
-        (lambda: daisy(pd.DataFrame({"on": pd.to_datetime(["2020-01-01"])})), "'on'"),
+        (lambda: daisy(pd.DataFrame({"on": [1j]})), "'on'"),
+        (lambda: dist([[1, 2], [0, 0]], "cosine"), "Row 1.*all zeros"),
+        (lambda: dist([[1, 2], [3, 3]], "correlation"), "Row 1.*constant"),
+        (lambda: dist([[1, 2], [3, np.nan]], "cosine"), "missing value"),
         (lambda: daisy(pd.DataFrame({"a": [1, np.inf], "b": ["x", "y"]})), "'a'.*inf.*row 1"),
         (lambda: dist(load_breast_cancer()[["Id"]]), "'Id'.*text"),
         (lambda: daisy(pd.DataFrame({"a": [*map(str, range(20)), "?"]})), r"'a'.*'\?'.*na_values"),
-        (lambda: dist([[1, 2]], "cosine"), "'manhattan'.*'cosine'"),
+        (lambda: dist([[1, 2]], "canberra"), "'manhattan'.*'canberra'"),
         (lambda: dist([[1, 2]], p=3), "metric='minkowski'"),
         (lambda: dist([[1, 2]], "minkowski", p=0), "p must be"),
         (lambda: daisy([[1, 2]], weights=[1]), "each of the 2 columns"),
@@ -111,3 +115,34 @@ def test_bad_input_is_named(call, message):
 def test_a_matrix_too_large_for_memory_is_refused():
     with pytest.raises(MemoryError, match=r"3,000,000 rows.*CLARA"):
         dist(np.zeros((3_000_000, 1)))
+
+
+@pytest.mark.parametrize("metric", ["cosine", "correlation"])
+@pytest.mark.parametrize("unit", [1, 1e-200, 1e200])
+def test_angles_equal_scipy_in_any_unit(metric, unit):
+    X = np.random.default_rng(0).normal(size=(40, 5))
+    assert_allclose(dist(unit * X, metric), cdist(X, X, metric), atol=1e-14)
+
+
+DAYS = pd.Series(pd.to_datetime(["2020-01-01", "2020-01-02", "2020-01-11", None]))
+ELAPSED = DAYS - DAYS[0]
+TIMES = {
+    "datetime64": DAYS,
+    "zoned": DAYS.dt.tz_localize("Asia/Tokyo"),
+    "date": DAYS.dt.date,
+    "datetime": DAYS.astype(object),
+    "text": DAYS.dt.strftime("%Y-%m-%d"),
+    "period": DAYS.dt.to_period("D"),
+    "time": (DAYS[0] + ELAPSED / 24).dt.time,
+    "timedelta64": ELAPSED,
+    "timedelta": ELAPSED.astype(object),
+}
+
+
+@pytest.mark.parametrize("kind", TIMES)
+def test_dates_and_times_are_compared_and_filled_as_quantities(kind):
+    frame = pd.DataFrame({"when": TIMES[kind], "size": [0, 1, 10, 2]})
+    assert_allclose(daisy(frame[["when"]])[0], [0, 0.1, 1, np.nan])
+    filled = knn_impute(frame, k=3)["when"]
+    assert filled.dtype == frame["when"].dtype
+    assert filled[3] == filled[1]

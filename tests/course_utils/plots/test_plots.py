@@ -73,11 +73,23 @@ def test_the_dendrogram_has_scipys_order_heights_and_cut(k):
     leaves = hierarchy.dendrogram(LINKAGE, no_plot=True)["leaves"]
     assert [int(label.get_text()) for label in ax.get_xticklabels()] == leaves
     branches = ax.collections[0]
-    assert {segment[-1, 1] for segment in branches.get_segments()} == set(LINKAGE[:, 2])
+    assert {segment[-1, 1] for segment in branches.get_segments() if len(segment) == 3} == set(
+        LINKAGE[:, 2]
+    )
     labels = pd.factorize(hierarchy.fcluster(LINKAGE, k, "maxclust"))[0]
     for ((x, y), *_), shade in zip(branches.get_segments(), branches.get_colors(), strict=True):
         if y == 0:
             assert to_hex(shade).upper() == plots.COLOURS[labels[leaves[int(x)]]]
+
+
+@pytest.mark.parametrize("cut", [{"n_clusters": 4}, {"height": LINKAGE[-4:-2, 2].mean()}], ids=str)
+def test_the_dendrogram_is_grey_above_the_cut_and_nowhere_else(cut):
+    ax = plots.dendrogram(LINKAGE, **cut)
+    level, branches = ax.lines[0].get_ydata()[0], ax.collections[0]
+    assert level == pytest.approx(LINKAGE[-4:-2, 2].mean())
+    for segment, shade in zip(branches.get_segments(), branches.get_colors(), strict=True):
+        grey = to_hex(shade).upper() == plots.GREY
+        assert segment[:, 1].min() >= level if grey else segment[:, 1].max() <= level
 
 
 def test_a_deep_hierarchy_needs_no_recursion():
