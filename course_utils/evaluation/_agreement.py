@@ -18,6 +18,7 @@ def contingency_table(truth: Any, labels: Any) -> pd.DataFrame:
 
     Examples
     --------
+    >>> from course_utils.evaluation import contingency_table
     >>> contingency_table(["a", "a", "b"], [0, 1, 1]).to_numpy()
     array([[1, 1],
            [0, 1]])
@@ -36,6 +37,7 @@ def purity(truth: Any, labels: Any) -> float:
 
     Examples
     --------
+    >>> from course_utils.evaluation import purity
     >>> purity(["a", "a", "a", "b"], [0, 0, 1, 1])
     0.75
     """
@@ -48,6 +50,7 @@ def rand_index(truth: Any, labels: Any) -> float:
 
     Examples
     --------
+    >>> from course_utils.evaluation import rand_index
     >>> rand_index(["a", "a", "a", "b"], [0, 0, 1, 1])
     0.5
     """
@@ -62,6 +65,7 @@ def adjusted_rand_index(truth: Any, labels: Any) -> float:
 
     Examples
     --------
+    >>> from course_utils.evaluation import adjusted_rand_index
     >>> adjusted_rand_index(["a", "a", "b", "b"], [1, 1, 0, 0])
     1.0
     """
@@ -76,6 +80,7 @@ def normalized_mutual_information(truth: Any, labels: Any) -> float:
 
     Examples
     --------
+    >>> from course_utils.evaluation import normalized_mutual_information
     >>> normalized_mutual_information(["a", "a", "b", "b"], [0, 1, 0, 1])
     0.0
     """

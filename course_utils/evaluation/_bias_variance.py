@@ -22,17 +22,27 @@ from course_utils._validation import (
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SamplingDistribution:
-    """An estimator's value on each simulated sample, beside the value that it aims at."""
+    """An estimator's value on each simulated sample, beside the value that it aims at.
+
+    Attributes
+    ----------
+    estimates : array of shape (n_repeats,)
+        The estimate from each sample.
+    truth : float
+        The parameter's true value.
+    """
 
     estimates: Vector
     truth: float
 
     @property
     def bias(self) -> float:
+        """The mean estimate minus the truth."""
         return float(self.estimates.mean() - self.truth)
 
     @property
     def variance(self) -> float:
+        """The mean squared distance of the estimates from their own mean."""
         return float(self.estimates.var())
 
     @property
@@ -61,6 +71,7 @@ class Decomposition:
     predictions : array of shape (n_repeats, n_test)
         One row for each simulated training set.
     truth : array of shape (n_test,)
+        The true value at each test point.
     noise : float
         The variance of the noise, which no model can remove.
     """
@@ -76,10 +87,12 @@ class Decomposition:
 
     @property
     def variance(self) -> float:
+        """The variance of the predictions over the training sets."""
         return float(np.mean(self.predictions.var(axis=0)))
 
     @property
     def error(self) -> float:
+        """The expected squared error: the sum of the three parts."""
         return self.bias_squared + self.variance + self.noise
 
     def __repr__(self) -> str:
@@ -108,6 +121,8 @@ def estimator_bias_variance(
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from course_utils.evaluation import estimator_bias_variance
     >>> result = estimator_bias_variance(np.var, lambda rng: rng.normal(size=5), 1, random_state=0)
     >>> round(result.bias, 1)
     -0.2
@@ -151,7 +166,9 @@ def bias_variance(
 
     Examples
     --------
+    >>> import numpy as np
     >>> from sklearn.linear_model import LinearRegression
+    >>> from course_utils.evaluation import bias_variance
     >>> result = bias_variance(LinearRegression(), np.square, [-1, 0, 1], noise_sd=0, n_repeats=2)
     >>> result
     bias² 0.2222 + variance 0.0000 + noise 0.0000 = error 0.2222

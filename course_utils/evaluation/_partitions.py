@@ -17,6 +17,7 @@ def count_partitions(n: int, k: int) -> int:
 
     Examples
     --------
+    >>> from course_utils.evaluation import count_partitions
     >>> count_partitions(4, 2)
     7
     >>> f"{count_partitions(100, 5):.2e}"
@@ -35,6 +36,7 @@ def sum_of_squares(X: Table, labels: Any) -> float:
 
     Examples
     --------
+    >>> from course_utils.evaluation import sum_of_squares
     >>> sum_of_squares([[0], [1], [11], [50]], [0, 0, 0, 1])
     74.0
     """
@@ -48,6 +50,7 @@ def l1_cost(X: Table, labels: Any) -> float:
 
     Examples
     --------
+    >>> from course_utils.evaluation import l1_cost
     >>> l1_cost([[0], [1], [11], [50]], [0, 0, 0, 1])
     11.0
     """

@@ -25,8 +25,23 @@ class PolynomialRegressor(RegressorMixin, BaseEstimator):
     It fits Legendre polynomials of the rescaled columns. They span the same curves as raw
     powers, which at a high degree are so alike that rounding error would decide the fit.
 
+    Parameters
+    ----------
+    degree : int
+        The highest power. Degree 0 predicts the mean, and degree 1 is linear regression.
+
+    Attributes
+    ----------
+    weights_ : array of shape (1 + n_features * degree,)
+        The intercept, and then the coefficients of each column's Legendre polynomials.
+    middle_ : array of shape (n_features,)
+        The middle of each column's range in training.
+    radius_ : array of shape (n_features,)
+        Half of each column's range.
+
     Examples
     --------
+    >>> from course_utils.evaluation import PolynomialRegressor
     >>> PolynomialRegressor(2).fit([[0], [1], [2]], [0, 1, 4]).predict([[3]]).round(6)
     array([9.])
     """

@@ -16,12 +16,19 @@ from course_utils.evaluation._splits import Split
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ErrorEstimate:
-    """The validation error of each round, and their summary."""
+    """The validation error of each round, and their summary.
+
+    Attributes
+    ----------
+    errors : array of shape (n_rounds,)
+        The mean loss on each round's validation rows.
+    """
 
     errors: Vector
 
     @property
     def mean(self) -> float:
+        """The mean of the rounds' errors."""
         return float(self.errors.mean())
 
     @property
@@ -64,7 +71,7 @@ def estimate_error(
     Examples
     --------
     >>> from sklearn.dummy import DummyRegressor
-    >>> from course_utils.evaluation import leave_one_out_splits
+    >>> from course_utils.evaluation import estimate_error, leave_one_out_splits
     >>> estimate_error(DummyRegressor(), [[0], [0], [0]], [1, 2, 6], leave_one_out_splits(3))
     ErrorEstimate(mean=10.5, rounds=3)
     """

@@ -66,6 +66,7 @@ def silhouette(distances: Table, labels: Any, noise: str = "cluster") -> Vector:
     Examples
     --------
     >>> from course_utils.distances import dist
+    >>> from course_utils.evaluation import silhouette
     >>> silhouette(dist([[0], [1], [5]]), [0, 0, 1])
     array([0.8 , 0.75, 0.  ])
     """
@@ -92,6 +93,7 @@ def silhouette_from_points(
 
     Examples
     --------
+    >>> from course_utils.evaluation import silhouette_from_points
     >>> silhouette_from_points([[0], [1], [5], [90]], [0, 0, 1, -1], noise="zero")
     array([0.8 , 0.75, 0.  , 0.  ])
     """

@@ -27,6 +27,13 @@ class Splits:
 
     They can be gone through again and again, so that several models meet the same rounds, and
     they serve as scikit-learn's `cv=`.
+
+    Attributes
+    ----------
+    n : int
+        The number of rows.
+    held_out : sequence of arrays
+        Each round's validation rows.
     """
 
     n: int
@@ -53,6 +60,7 @@ def train_validation_test(
 
     Examples
     --------
+    >>> from course_utils.evaluation import train_validation_test
     >>> [len(rows) for rows in train_validation_test(50, random_state=0)]
     [30, 10, 10]
     """
@@ -71,6 +79,7 @@ def holdout_splits(
 
     Examples
     --------
+    >>> from course_utils.evaluation import holdout_splits
     >>> train, validation = holdout_splits(506, random_state=0)[0]
     >>> len(train), len(validation)
     (354, 152)
@@ -85,6 +94,7 @@ def kfold_splits(n: int, k: int = 10, *, random_state: Seed = None) -> Splits:
 
     Examples
     --------
+    >>> from course_utils.evaluation import kfold_splits
     >>> [len(validation) for _, validation in kfold_splits(10, 4, random_state=0)]
     [3, 3, 2, 2]
     """
@@ -99,6 +109,7 @@ def leave_one_out_splits(n: int) -> Splits:
 
     Examples
     --------
+    >>> from course_utils.evaluation import leave_one_out_splits
     >>> leave_one_out_splits(3)[1]
     (array([0, 2]), array([1]))
     """
@@ -112,6 +123,7 @@ def leave_p_out_splits(n: int, p: int) -> Splits:
 
     Examples
     --------
+    >>> from course_utils.evaluation import leave_p_out_splits
     >>> len(leave_p_out_splits(6, 2))
     15
     """
@@ -134,6 +146,7 @@ def bootstrap_splits(n: int, n_rounds: int = 100, *, random_state: Seed = None) 
 
     Examples
     --------
+    >>> from course_utils.evaluation import bootstrap_splits
     >>> train, validation = bootstrap_splits(1000, 1, random_state=0)[0]
     >>> len(train), round(len(validation) / 1000, 1)
     (1000, 0.4)

@@ -6,8 +6,9 @@ Each plot draws on `ax=`, or on a new figure, and returns the axes. Further keyw
 
 from course_utils.plots._clusters import clusters, iterations, memberships, silhouette
 from course_utils.plots._dendrogram import dendrogram
-from course_utils.plots._errors import confusion_matrix, error_curves, splits, spread
+from course_utils.plots._errors import confusion_matrix, error_curves, paired, splits, spread
 from course_utils.plots._notebook import quiz_score, show_source, slider
+from course_utils.plots._regions import regions
 from course_utils.plots._style import COLOURS, GREY, panels, use_style
 
 __all__ = [
@@ -19,8 +20,10 @@ __all__ = [
     "error_curves",
     "iterations",
     "memberships",
+    "paired",
     "panels",
     "quiz_score",
+    "regions",
     "show_source",
     "silhouette",
     "slider",

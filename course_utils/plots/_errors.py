@@ -36,6 +36,12 @@ def error_curves(
         By default a DataFrame's index, and otherwise 1, 2, 3, ...
     mark_lowest : str or list of str
         The curves whose minimum gets a ring.
+
+    Examples
+    --------
+    >>> from course_utils import plots
+    >>> curves = {"training": [5, 3, 2, 1], "test": [6, 4, 5, 7]}
+    >>> ax = plots.error_curves(curves, mark_lowest="test", xlabel="degree")
     """
     marked = {mark_lowest} if isinstance(mark_lowest, str) else set(mark_lowest)
     if unknown := marked - set(curves):
@@ -61,7 +67,15 @@ def error_curves(
 def confusion_matrix(
     observed: ArrayLike, predicted: ArrayLike, *, ax: Axes | None = None, **settings: Any
 ) -> Axes:
-    """Draw the counts with a row for each predicted class. R: `table(predicted, observed)`."""
+    """Draw the counts with a row for each predicted class. R: `table(predicted, observed)`.
+
+    scikit-learn's matrix is the transpose of this one.
+
+    Examples
+    --------
+    >>> from course_utils import plots
+    >>> ax = plots.confusion_matrix(["cat", "cat", "dog"], ["cat", "dog", "dog"])
+    """
     observed, predicted = np.array(observed).tolist(), np.array(predicted).tolist()
     classes = np.union1d(observed, predicted)
     counts = metrics.confusion_matrix(observed, predicted, labels=classes).T
@@ -90,6 +104,12 @@ def spread(
         Rows whose name is "R", or starts with "R " or "R:", are grey, to set them off from ours.
     reference : dict, optional
         Named values to draw as vertical lines, such as the truth.
+
+    Examples
+    --------
+    >>> from course_utils import plots
+    >>> samples = {"mean": [0.9, 1.0, 1.2], "median": [0.7, 1.1, 1.3]}
+    >>> ax = plots.spread(samples, reference={"truth": 1}, xlabel="estimate")
     """
     names = list(samples)
     ax = axes_or_new(ax, height=1.3 + 0.5 * len(names))
@@ -110,12 +130,71 @@ def spread(
     return finish(ax, settings, xlabel="error", ylim=(len(names) - 0.4, -0.6))
 
 
+def paired(
+    samples: Mapping[str, ArrayLike] | pd.DataFrame, *, ax: Axes | None = None, **settings: Any
+) -> Axes:
+    """Compare methods that were scored on the same splits, with a line through each split's scores.
+
+    A line is blue where it falls and orange where it rises. Both kinds are counted above each step,
+    and a black bar marks each method's mean.
+
+    Parameters
+    ----------
+    samples : dict of arrays, or DataFrame
+        For each method, its score on each split, with the splits in the same order.
+
+    Examples
+    --------
+    >>> from course_utils import plots
+    >>> ax = plots.paired({"one tree": [3.1, 2.7, 3.6], "bagging": [2.5, 2.8, 2.9]})
+    >>> ax.texts[0].get_text()
+    '2 fall, 1 rises'
+    """
+    columns = [np.asarray(samples[name], dtype=float) for name in samples]
+    shapes = [column.shape for column in columns]
+    if len(columns) < 2 or len(set(shapes)) > 1 or columns[0].ndim != 1 or not columns[0].size:
+        raise ValueError(f"Give two or more methods a score each on every split, not {shapes}.")
+    scores = np.column_stack(columns)
+    if np.isnan(scores).any():
+        raise ValueError("A score is missing. Leave that split out for every method.")
+    # Each split is shifted a little, so that equal scores do not hide each other.
+    x = np.arange(len(columns)) + np.linspace(-0.07, 0.07, len(scores))[:, None]
+    ax = axes_or_new(ax)
+    for step in range(len(columns) - 1):
+        before, after = columns[step : step + 2]
+        level = np.isclose(before, after, atol=0)
+        moves = [
+            ("falls", "fall", (after < before) & ~level, COLOURS[0]),
+            ("rises", "rise", (after > before) & ~level, COLOURS[1]),
+            ("ties", "tie", level, GREY),
+        ]
+        counts = []
+        for one, many, chosen, shade in moves:
+            if chosen.any():
+                ends = np.s_[chosen, step : step + 2]
+                ax.plot(x[ends].T, scores[ends].T, color=shade, linewidth=1.1, alpha=0.8)
+                counts.append(f"{chosen.sum()} {one if chosen.sum() == 1 else many}")
+        place: dict[str, Any] = {"transform": ax.get_xaxis_transform(), "ha": "center", "va": "top"}
+        ax.text(step + 0.5, 0.99, ", ".join(counts), **place)
+    ax.scatter(x, scores, s=10, color="#555555", linewidths=0, zorder=3)
+    for position, mean in enumerate(scores.mean(axis=0)):
+        ax.plot([position - 0.14, position + 0.14], [mean, mean], color="black", zorder=4)
+    ax.set_xticks(range(len(columns)), map(str, samples))
+    ax.margins(x=0.08, y=0.13)
+    return finish(ax, settings, ylabel="error")
+
+
 def splits(
     rounds: Iterable[tuple[Indices, Indices]], *, ax: Axes | None = None, **settings: Any
 ) -> Axes:
     """Draw which rows train and which validate in each round of a resampling scheme.
 
     A row that trains more than once, as in the bootstrap, shows how many times.
+
+    Examples
+    --------
+    >>> from course_utils import evaluation, plots
+    >>> ax = plots.splits(evaluation.kfold_splits(12, 4, random_state=0))
     """
     rounds = list(rounds)
     n = 1 + max(np.concatenate(pair).max() for pair in rounds)

@@ -17,7 +17,13 @@ WIDTH, HEIGHT = 6.4, 3.7
 
 
 def use_style() -> None:
-    """Give every later figure the course's colours, sizes and fonts."""
+    """Give every later figure the course's colours, sizes and fonts.
+
+    Examples
+    --------
+    >>> from course_utils import plots
+    >>> plots.use_style()
+    """
     plt.style.use(
         {
             "axes.prop_cycle": plt.cycler(color=COLOURS),
@@ -53,6 +59,12 @@ def panels(
         The finding, written above all the panels.
     share : bool
         Whether the panels have the same axis limits.
+
+    Examples
+    --------
+    >>> from course_utils import plots
+    >>> left, right = plots.panels(2, title="Two views")
+    >>> lines = left.plot([1, 4, 9])
     """
     if n < 1:
         raise ValueError(f"A figure needs at least one panel, not {n}.")

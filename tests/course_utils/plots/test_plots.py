@@ -13,6 +13,7 @@ from course_utils.datasets import load_iris
 POINTS = np.random.default_rng(0).normal(size=(9, 2))
 LABELS = np.array([0, 0, 2, 2, 2, -1, 0, 2, 0])
 LINKAGE = hierarchy.linkage(POINTS, "average")
+RIGHT_HALF = SimpleNamespace(predict=lambda X: np.where(np.asarray(X)[:, 0] > 0, 2, 0))
 CALLS = {
     plots.clusters: (POINTS, LABELS),
     plots.dendrogram: (LINKAGE, 3),
@@ -21,6 +22,8 @@ CALLS = {
     plots.error_curves: ({"train": [3, 2, 1]},),
     plots.confusion_matrix: (["a", "b"], ["a", "a"]),
     plots.spread: ({"ours": [1, 2], "R": [2, 3]},),
+    plots.paired: ({"a": [1, 2], "b": [2, 1]},),
+    plots.regions: (RIGHT_HALF, POINTS, LABELS),
     plots.splits: ([(np.array([0, 0, 2]), np.array([1]))],),
 }
 
@@ -130,6 +133,24 @@ def test_spread_marks_means_and_greys_only_r():
     assert shades == [plots.COLOURS[0], plots.GREY]
 
 
+def test_pairs_are_joined_split_by_split_and_counted():
+    ax = plots.paired(pd.DataFrame({"a": [3, 5, 1, 0.3], "b": [2, 4, 7, 0.1 + 0.2]}))
+    drawn = [(to_hex(line.get_color()).upper(), line.get_ydata().tolist()) for line in ax.lines]
+    blue, orange = plots.COLOURS[:2]
+    assert drawn[:3] == [(blue, [3, 2]), (blue, [5, 4]), (orange, [1, 7])]
+    assert ax.texts[0].get_text() == "2 fall, 1 rises, 1 ties"
+
+
+def test_a_region_has_the_colour_of_the_class_predicted_there():
+    ax = plots.regions(RIGHT_HALF, [[-1, 0], [3, 5], [0, 1]], [0, 2, 1])
+    image = ax.images[0]
+    shades = image.to_rgba(image.get_array())[0]
+    left, right, *_ = image.get_extent()
+    for x, dots in ((-0.1, ax.collections[0]), (0.1, ax.collections[2])):
+        column = int((x - left) / (right - left) * len(shades))
+        assert to_hex(shades[column]) == to_hex(dots.get_facecolor()[0])
+
+
 def test_splits_show_roles_and_repeats():
     ax = plots.splits([(np.array([0, 0, 3]), np.array([1]))])
     assert ax.collections[0].get_array().tolist() == [[0, 1, None, 0]]
@@ -145,6 +166,9 @@ def test_splits_show_roles_and_repeats():
         (lambda: plots.dendrogram(LINKAGE, 10), "only 9 points"),
         (lambda: plots.dendrogram(LINKAGE, names="ab"), "one for each of 9 points"),
         (lambda: plots.error_curves({"test": [1]}, mark_lowest="tset"), "tset"),
+        (lambda: plots.paired({"a": [1, 2], "b": [1]}), "every split"),
+        (lambda: plots.paired({"a": [1, 2], "b": [1, np.nan]}), "missing"),
+        (lambda: plots.regions(RIGHT_HALF, POINTS[:, :1], LABELS), "two columns"),
     ],
 )
 def test_bad_input_is_named(draw, message):
