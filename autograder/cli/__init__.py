@@ -6,7 +6,7 @@ import typer
 
 from autograder.base.errors import CourseError
 from autograder.cli import authoring, demo, grading, lms, pages, student, verify
-from autograder.cli.terminal import say
+from autograder.cli.terminal import allow_any_character, say
 
 app = typer.Typer(
     help="Ensembles & Clusters: study the course, or teach and grade it.",
@@ -21,6 +21,7 @@ for group in (student, authoring, grading, lms, pages, demo, verify):
 def main() -> None:
     # jsonschema would spend a second building this optional IRI grammar, which notebooks never use.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    allow_any_character()
     try:
         app(prog_name="course")
     except (CourseError, OSError) as error:

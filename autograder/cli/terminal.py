@@ -1,12 +1,22 @@
 """Printing. Names and messages come from students, so control characters never reach the screen."""
 
+import io
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import typer
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def allow_any_character() -> None:
+    """Write UTF-8 to files and pipes, where Windows would use a code page that lacks most names."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def say(text: str = "", *, err: bool = False) -> None:
