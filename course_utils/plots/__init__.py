@@ -10,6 +10,7 @@ from course_utils.plots._errors import confusion_matrix, error_curves, paired, s
 from course_utils.plots._notebook import quiz_score, show_source, slider
 from course_utils.plots._regions import regions
 from course_utils.plots._style import COLOURS, GREY, panels, use_style
+from course_utils.plots._tree import tree
 
 __all__ = [
     "COLOURS",
@@ -29,5 +30,6 @@ __all__ = [
     "slider",
     "splits",
     "spread",
+    "tree",
     "use_style",
 ]

@@ -46,9 +46,7 @@ def regions(
     """
     points, y = as_matrix(X), np.asarray(y)
     if points.shape[1] != 2 or y.shape != (len(points),):
-        raise ValueError(
-            f"Give two columns and a class for each row, not {points.shape}, {y.shape}."
-        )
+        raise ValueError(f"Give two columns and a class a row, not {points.shape}, {y.shape}.")
     margin = 0.05 * np.ptp(points, axis=0)
     low, high = points.min(axis=0) - margin, points.max(axis=0) + margin
     across, up = np.meshgrid(*np.linspace(low, high, PIXELS).T)
