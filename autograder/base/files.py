@@ -1,7 +1,9 @@
 """Reading, hashing and safely replacing files."""
 
 import hashlib
+import json
 import os
+import stat
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatch
@@ -52,6 +54,11 @@ def folder_digest(folder: Path, ignore: Sequence[str] = (), *, follow_links: boo
     return digest.hexdigest()
 
 
+def digest_of(value: object) -> str:
+    """Hash plain data: text, numbers, and lists and dictionaries of them."""
+    return hashlib.sha256(json.dumps(value, default=repr).encode()).hexdigest()
+
+
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -90,3 +97,24 @@ def replace_folder(folder: Path, files: Files) -> None:
         if folder.exists():
             folder.rename(Path(aside, "old"))
         draft.rename(folder)
+
+
+def remove(path: Path) -> None:
+    """Delete a file or a tree, whatever permissions and depth its maker gave it."""
+    if not stat.S_ISDIR(path.lstat().st_mode):
+        path.unlink()
+        return
+    # Folders are moved up to the top as they are met, so no path grows long.
+    path.chmod(0o700)
+    pending = [path]
+    while pending:
+        folder = pending.pop()
+        for child in list(folder.iterdir()):
+            if not stat.S_ISDIR(child.lstat().st_mode):
+                child.unlink()
+                continue
+            child.chmod(0o700)
+            pending.append(child.rename(path / os.urandom(16).hex()))
+        if folder != path:
+            folder.rmdir()
+    path.rmdir()

@@ -57,7 +57,7 @@ def demo(
         run("export", ASSIGNMENT, "--fill", "canvas.csv", "-o", "canvas-filled.csv")
         run("report", ASSIGNMENT)
 
-    say("\nThe simulated class's results:")
+    say("\nThe simulated class's standings:")
     for name in ("grades.csv", "canvas-filled.csv", "feedback", f"reports/{ASSIGNMENT}.html"):
         say(f"  {folder / name}")
 

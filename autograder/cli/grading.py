@@ -3,6 +3,7 @@
 import signal
 import time
 from collections import defaultdict
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -54,22 +55,24 @@ def grade(
 
 
 def show_summary(summary: "Summary", seconds: float, *, is_preview: bool = False) -> None:
-    records = dict(sorted(summary.records.items()))
-    held = {student: record for student, record in records.items() if record.status == "held"}
-    flagged = {s: record for s, record in records.items() if record.flags and s not in held}
+    redone = [s for s in summary.standings if s.student in summary.records]
+    if is_preview:
+        redone = [replace(s, notes=summary.records[s.student].notes, given=None) for s in redone]
+    held = [s for s in redone if s.weighing("hold")]
+    flagged = [s for s in redone if s.weighing("flag") and not s.weighing("hold")]
     for notice in summary.notices:
         say(notice)
-    for student, record in held.items():
-        say(f"Held     {student}: {record.flags[0]}")
-    for student, record in list(flagged.items())[:MOST_LISTED]:
-        more = f" (and {len(record.flags) - 1} more)" if len(record.flags) > 1 else ""
-        say(f"Flagged  {student}: {record.flags[0]}{more}")
+    for standing in held:
+        say(f"Held     {standing.student}: {standing.flags[0]}")
+    for standing in flagged[:MOST_LISTED]:
+        first, *others = standing.flags
+        say(f"Flagged  {standing.student}: {first}" + f" (and {len(others)} more)" * bool(others))
     if len(flagged) > MOST_LISTED:
         say(f"... and {len(flagged) - MOST_LISTED} more, which `course report` lists.")
     if summary.changes or is_preview:
         _show_changes(summary.changes, is_preview)
     say(
-        f"{'Tried' if is_preview else 'Graded'} {counted(len(records) - len(held), 'submission')} "
+        f"{'Tried' if is_preview else 'Graded'} {counted(len(redone) - len(held), 'submission')} "
         f"in {seconds:.1f} s: {len(flagged)} flagged, {len(held)} held, "
         f"{summary.unchanged} unchanged."
     )

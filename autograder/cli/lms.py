@@ -154,8 +154,7 @@ def export(
     from autograder.lms.fill import fill
     from autograder.lms.formats import as_csv, as_json
     from autograder.store.course import Course
-    from autograder.store.lateness import refresh_penalties
-    from autograder.store.standings import load_results
+    from autograder.store.standings import load_standings
 
     is_json = form is Format.json if form else bool(output and output.suffix.lower() == ".json")
     if lms_file and is_json:
@@ -163,12 +162,11 @@ def export(
     if not lms_file and (column or scale):
         raise CourseError("--column and --scale go with --fill.")
     course = Course.open()
-    results = load_results(course, assignment)
-    refresh_penalties(course, assignment)
+    standings = load_standings(course, assignment)
     filled = None
     if lms_file:
-        filled = fill(course, assignment, results, lms_file, column=column, scale=scale)
-    content = filled.content if filled else (as_json if is_json else as_csv)(results).encode()
+        filled = fill(course, assignment, standings, lms_file, column=column, scale=scale)
+    content = filled.content if filled else (as_json if is_json else as_csv)(standings).encode()
     if output is None:
         sys.stdout.buffer.write(content)
         sys.stdout.flush()
@@ -176,4 +174,4 @@ def export(
         output.write_bytes(content)  # A pipe or a device must not be replaced.
     else:
         replace_file(output.resolve(), content)
-    say_export(assignment, results, filled, output)
+    say_export(assignment, standings, filled, output)

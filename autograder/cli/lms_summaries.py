@@ -11,10 +11,9 @@ from autograder.cli.terminal import say
 from autograder.lms.attempts import Outcome, attempts_folder
 from autograder.lms.collect import Collection, unclaimed_folder
 from autograder.lms.fill import Filled
-from autograder.lms.formats import standing
 from autograder.store.course import Course
-from autograder.store.standing import Result
-from autograder.store.standings import load_results
+from autograder.store.standing import Standing, tally
+from autograder.store.standings import load_standings
 
 NAMES_SHOWN = 20
 
@@ -54,39 +53,41 @@ def say_collection(course: Course, assignment: str, found: Collection) -> None:
 
 
 def say_after_change(course: Course, assignment: str, student: str | None = None) -> None:
-    results = []
+    standings = []
     with suppress(CourseError):  # A due date may be set before the assignment is released.
-        results = load_results(course, assignment)
-    for result in results:
-        if result.student == student:
-            score = "" if result.score is None else f", {result.score:g} of {result.max_score:g}"
-            penalty = f" after a late penalty of {result.penalty:g}" if result.penalty else ""
-            say(f"{student}: {standing(result)}{score}{penalty}.")
+        standings = load_standings(course, assignment)
+    for standing in standings:
+        if standing.student == student:
+            score = (
+                "" if standing.score is None else f", {standing.score:g} of {standing.max_score:g}"
+            )
+            penalty = f" after a late penalty of {standing.penalty:g}" if standing.penalty else ""
+            say(f"{student}: {standing.status}{score}{penalty}.")
     if student is None:
-        for line in _lateness(assignment, results):
+        for line in _lateness(assignment, standings):
             say(line)
-    if any(result.status != "missing" for result in results):
+    if any(standing.status != "missing" for standing in standings):
         say(f"Next: course feedback {assignment}, and course export {assignment}")
     else:
         say(f"Next: course collect {assignment} ZIP")
 
 
 def say_export(
-    assignment: str, results: list[Result], filled: Filled | None, output: Path | None
+    assignment: str, standings: list[Standing], filled: Filled | None, output: Path | None
 ) -> None:
-    standings = Counter(map(standing, results))
-    lines = [f"{counted(len(results), 'student')}: {_tally(standings) or 'none so far'}."]
-    lines += _lateness(assignment, results)
-    if flagged := [result.student for result in results if result.flags]:
+    statuses = Counter(standing.status for standing in standings)
+    lines = [f"{counted(len(standings), 'student')}: {tally(standings)}."]
+    lines += _lateness(assignment, standings)
+    if flagged := [standing.student for standing in standings if standing.flags]:
         lines.append(_listed("Flagged", flagged))
     if filled:
         lines.append(f"Filled {counted(filled.count, 'grade')} under {filled.column!r}.")
         lines += [_listed(note, names) for note, names in filled.notes.items()]
     if output:
         lines.append(f"Wrote {output}.")
-    if standings["held"] or standings["provisional"]:
+    if statuses["held"] or statuses["provisional"]:
         step = f"course report {assignment}, which says what the work that is not final needs"
-    elif standings["unmarked"]:
+    elif statuses["unmarked"]:
         step = f"course mark {assignment}, for the written answers, then export again"
     elif filled:
         step = f"upload the file to {filled.lms or 'your LMS'}"
@@ -96,10 +97,10 @@ def say_export(
         say(line, err=True)
 
 
-def _lateness(assignment: str, results: list[Result]) -> Iterator[str]:
-    if late := [result.student for result in results if result.late]:
+def _lateness(assignment: str, standings: list[Standing]) -> Iterator[str]:
+    if late := [standing.student for standing in standings if standing.lateness.is_late]:
         yield _listed("Late", late)
-    if untimed := [result.student for result in results if result.is_time_unknown]:
+    if untimed := [standing.student for standing in standings if standing.lateness.is_time_unknown]:
         yield _listed("Taken as on time, for want of a time of handing in", untimed)
         yield f"Give Moodle's worksheet as --roster, or run `course handed-in {assignment} ...`."
 
@@ -109,5 +110,5 @@ def _listed(title: str, names: Sequence[str]) -> str:
     return f"{title} ({len(names)}): {', '.join(names[:NAMES_SHOWN])}{more}"
 
 
-def _tally(counts: Counter[str] | Counter[Outcome]) -> str:
+def _tally(counts: Counter[Outcome]) -> str:
     return ", ".join(f"{count} {kind}" for kind, count in counts.items())

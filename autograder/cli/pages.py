@@ -2,15 +2,13 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from autograder.base.wording import counted
 from autograder.cli.terminal import say
-
-if TYPE_CHECKING:
-    from autograder.store.standing import Result
+from autograder.store.standing import Standing, tally
 
 app = typer.Typer()
 Assignment = Annotated[str, typer.Argument(help="The assignment's folder name in source/.")]
@@ -25,11 +23,11 @@ def mark(
     """Mark written answers in nbgrader's Formgrader."""
     from autograder.desk.formgrader import prepare_formgrader
     from autograder.store.course import Course
-    from autograder.store.standings import load_results
+    from autograder.store.standings import load_standings
 
     course = Course.open()
     if assignment:
-        say(_left_to_mark(load_results(course, assignment)))
+        say(_left_to_mark(load_standings(course, assignment)))
     server, address = prepare_formgrader(course, assignment, port=port, open_browser=browser)
     greeting = (
         f"Formgrader is at {address}\n"
@@ -38,7 +36,7 @@ def mark(
     server.io_loop.add_callback(say, greeting)  # Runs once the server is listening.
     server.start()
     if assignment:
-        say(_left_to_mark(load_results(course, assignment)))
+        say(_left_to_mark(load_standings(course, assignment)))
     say(f"Next: course feedback {assignment or 'ASSIGNMENT'}")
 
 
@@ -50,14 +48,14 @@ def feedback(assignment: Assignment) -> None:
     from autograder.store.course import Course
 
     summary = write_feedback(Course.open(), assignment)
-    if not summary.results:
+    if not summary.standings:
         say(f"No work has been handed in.\nNext: course collect {assignment} ZIP")
         return
     say(
         f"Wrote {counted(len(summary.pages), 'page')} for "
-        f"{counted(len(summary.results), 'student')}. For the LMS: {_shown(summary.archive)}"
+        f"{counted(len(summary.standings), 'student')}. For the LMS: {_shown(summary.archive)}"
     )
-    if held := [result for result in summary.results if result.status == "held"]:
+    if held := [standing for standing in summary.standings if standing.status == "held"]:
         say(f"{len(held)} held; their pages say only that a person will look:")
         for reason, students in grouped((" ".join(r.flags[:1]), r) for r in held):
             more = f" and {len(students) - 1} more" if len(students) > 1 else ""
@@ -67,7 +65,7 @@ def feedback(assignment: Assignment) -> None:
             f"The autograded notebook of {', '.join(summary.unreadable)} is damaged, so the page "
             f"shows marks only. `course grade {assignment} --force` writes it again."
         )
-    say(_next_step(assignment, summary.results))
+    say(_next_step(assignment, summary.standings))
 
 
 @app.command(rich_help_panel="For instructors")
@@ -75,34 +73,29 @@ def report(assignment: Assignment) -> None:
     """Write one page on the class: who needs attention, scores and common mistakes."""
     from autograder.feedback.report import write_report
     from autograder.store.course import Course
-    from autograder.store.standings import load_results
+    from autograder.store.standings import load_standings
 
     course = Course.open()
-    results = load_results(course, assignment)
-    path = write_report(course, assignment, results)
-    counts = [
-        f"{sum(result.status == status for result in results)} {status}"
-        for status in ("graded", "held", "missing")
-    ]
-    say(f"Wrote {_shown(path)}: {', '.join(counts)}.")
+    standings = load_standings(course, assignment)
+    path = write_report(course, assignment, standings)
+    say(f"Wrote {_shown(path)}: {tally(standings)}.")
     say(f"Next: open {path.as_uri()}")
 
 
-def _unmarked(results: list["Result"]) -> int:
-    unsettled = [result for result in results if result.status == "graded" and not result.is_given]
-    return sum(mark.score is None for result in unsettled for mark in result.marks)
+def _unmarked(standings: list[Standing]) -> int:
+    return sum(len(standing.unmarked) for standing in standings)
 
 
-def _left_to_mark(results: list["Result"]) -> str:
-    return f"Answers left to mark: {_unmarked(results)}."
+def _left_to_mark(standings: list[Standing]) -> str:
+    return f"Answers left to mark: {_unmarked(standings)}."
 
 
-def _next_step(assignment: str, results: list["Result"]) -> str:
-    if all(result.status == "held" for result in results):
+def _next_step(assignment: str, standings: list[Standing]) -> str:
+    if all(standing.status == "held" for standing in standings):
         return f"Next: course grade {assignment}"
-    if _unmarked(results):
+    if _unmarked(standings):
         again = f"course mark {assignment}, then course feedback {assignment} again"
-        return f"{_left_to_mark(results)}\nNext: {again}"
+        return f"{_left_to_mark(standings)}\nNext: {again}"
     return f"Next: course export {assignment}"
 
 

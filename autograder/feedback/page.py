@@ -8,12 +8,14 @@ from pathlib import Path
 from nbformat import NotebookNode, from_dict
 from pygments.formatters.html import HtmlFormatter
 
-from autograder.feedback.handout import read_handout
 from autograder.feedback.hidden import WithholdHiddenTests
+from autograder.notebook.cells import role_of
 from autograder.safe_html.cells import ShownCell, show_cells, show_markdown
 from autograder.safe_html.document import render_page
+from autograder.safe_html.notebook import nbgrader_fields
 from autograder.store.course import Course
-from autograder.store.standing import Mark, Result
+from autograder.store.outline import Outline
+from autograder.store.standing import Grade, Standing
 
 
 @dataclass(frozen=True)
@@ -28,42 +30,47 @@ class PageMaker:
 
     def __init__(self, course: Course, assignment: str, notebook: str) -> None:
         self.course, self.assignment, self.notebook = course, assignment, notebook
-        self.handout = read_handout(course, assignment, notebook)
+        self.headings = Outline(course, assignment).headings
+        released = _read(course.folder("release", assignment) / f"{notebook}.ipynb")
+        self.released_tests = {
+            tags.get("grade_id", ""): "".join(cell.source)
+            for cell in (released.cells if released else [])
+            if role_of(tags := nbgrader_fields(cell)) == "test"
+        }
         self.censor = WithholdHiddenTests(config=course.config)
 
-    def make(self, result: Result) -> Page:
-        path = self.course.folder("autograded", self.assignment, result.student)
+    def make(self, standing: Standing) -> Page:
+        path = self.course.folder("autograded", self.assignment, standing.student)
         path /= f"{self.notebook}.ipynb"
         # A score given to held work has no marks behind it, and any notebook is an older attempt.
-        has_marks = not result.is_given or any(mark.score is not None for mark in result.marks)
-        is_present = result.status == "graded" and has_marks and path.exists()
+        is_present = standing.is_scored and path.exists()
         notebook = _read(path) if is_present else None
-        cells = self._cells(notebook, result.student) if notebook else []
+        cells = self._cells(notebook, standing.student) if notebook else []
         prefix = f"{self.notebook}/"
         comments = {
             key.removeprefix(prefix): show_markdown(comment)
-            for key, comment in result.comments.items()
+            for key, comment in standing.comments.items()
             if key.startswith(prefix) and comment
         }
-        marks = {mark.name: mark for mark in result.marks if mark.notebook == self.notebook}
+        grades = {grade.name: grade for grade in standing.grades if grade.notebook == self.notebook}
         shown = [cell.name for cell in cells]
         # A comment may stand on an answer that carries no points itself.
-        rows = [name for name in dict.fromkeys([*shown, *marks, *comments]) if name]
+        rows = [name for name in dict.fromkeys([*shown, *grades, *comments]) if name]
         content = render_page(
             "autograder.feedback",
             "page",
             assignment=self.assignment,
             notebook=self.notebook,
-            result=result,
-            rows=[name for name in rows if name in marks or name in comments],
-            has_marks=has_marks,
-            given_comment=show_markdown(result.given_comment),
-            marks=marks,
+            standing=standing,
+            rows=[name for name in rows if name in grades or name in comments],
+            given_comment=show_markdown(standing.given.comment if standing.given else ""),
+            grades=grades,
             comments=comments,
-            titles=self.handout.titles,
+            titles={name: self.headings.get(prefix + name) for name in rows},
             cells=cells,
             shown=shown,
-            waiting=sum(mark.max_score for mark in result.marks if mark.score is None),
+            repairs=[standing.told(note) for note in standing.weighing("repair")],
+            waiting=sum(grade.max_score for grade in standing.grades if grade.score is None),
             outcome=outcome,
             code_styles=_code_styles(),
         )
@@ -75,16 +82,16 @@ class PageMaker:
             self.course.folder("submitted", self.assignment, student),
             self.course.folder("release", self.assignment),
         ]
-        return show_cells(self.censor.withhold(notebook, self.handout.tests), folders)
+        return show_cells(self.censor.withhold(notebook, self.released_tests), folders)
 
 
-def outcome(mark: Mark) -> str:
-    """Name the style that a mark is shown in."""
-    if mark.score is None:
+def outcome(grade: Grade) -> str:
+    """Name the style that a grade is shown in."""
+    if grade.score is None:
         return "waiting"
-    if mark.max_score == 0 and mark.message:
+    if grade.max_score == 0 and grade.verdict.message:
         return "none"
-    return "full" if mark.score >= mark.max_score else "partial" if mark.score > 0 else "none"
+    return "full" if grade.score >= grade.max_score else "partial" if grade.score > 0 else "none"
 
 
 def _read(path: Path) -> NotebookNode | None:
@@ -94,7 +101,7 @@ def _read(path: Path) -> NotebookNode | None:
         is_whole = all(
             cell.cell_type and isinstance(cell.metadata, dict) for cell in notebook.cells
         )
-    except (ValueError, AttributeError, TypeError, RecursionError):
+    except (OSError, ValueError, AttributeError, TypeError, RecursionError):
         return None
     return notebook if is_whole else None
 

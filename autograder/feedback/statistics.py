@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, quantiles
 
-from autograder.store.standing import Mark, Result
+from autograder.store.standing import Grade, Standing
 
-Group = tuple[str, list[Result]]
+Group = tuple[str, list[Standing]]
 """Students, and what they have in common."""
 
 MAX_BARS = 13
@@ -33,7 +33,7 @@ class Spread:
 
 @dataclass(frozen=True)
 class Question:
-    cell: Mark
+    cell: Grade
     scores: list[float]
     waiting: int
     mistakes: list[Group]
@@ -69,38 +69,38 @@ def histogram(scores: Sequence[float], max_score: float) -> list[Bar]:
     return [Bar(str(index * width), count) for index, count in enumerate(counts)]
 
 
-def questions(results: Sequence[Result]) -> list[Question]:
-    marks: dict[str, list[tuple[Mark, Result]]] = defaultdict(list)
-    cells = {mark.key: mark for result in results for mark in result.marks}
-    for result in results:
-        for mark in result.marks:
+def questions(standings: Sequence[Standing]) -> list[Question]:
+    grades: dict[str, list[tuple[Grade, Standing]]] = defaultdict(list)
+    cells = {grade.key: grade for standing in standings for grade in standing.grades}
+    for standing in standings:
+        for grade in standing.grades:
             # A score that the instructor gave outright leaves nothing to mark.
-            if result.status == "graded" and not (result.is_given and mark.score is None):
-                marks[mark.key].append((mark, result))
-    return [_question(cell, marks[key]) for key, cell in cells.items()]
+            if standing.is_scored and not (standing.given and grade.score is None):
+                grades[grade.key].append((grade, standing))
+    return [_question(cell, grades[key]) for key, cell in cells.items()]
 
 
-def is_struggling(result: Result) -> bool:
+def is_struggling(standing: Standing) -> bool:
     """Judge graded work without its late penalty, and without what awaits marking."""
-    marked = sum(m.max_score for m in result.marks if m.score is not None or result.is_given)
-    return (result.score or 0) + result.penalty < marked / 2
+    marked = sum(m.max_score for m in standing.grades if m.score is not None or standing.given)
+    return (standing.score or 0) + standing.penalty < marked / 2
 
 
-def grouped(pairs: Iterable[tuple[str, Result]]) -> list[Group]:
+def grouped(pairs: Iterable[tuple[str, Standing]]) -> list[Group]:
     """Gather the students under each label, the most common label first."""
-    groups: dict[str, dict[str, Result]] = defaultdict(dict)
-    for label, result in pairs:
-        groups[label][result.student] = result
+    groups: dict[str, dict[str, Standing]] = defaultdict(dict)
+    for label, standing in pairs:
+        groups[label][standing.student] = standing
     ranked = sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
     return [(label, list(students.values())) for label, students in ranked]
 
 
-def _question(cell: Mark, marks: list[tuple[Mark, Result]]) -> Question:
-    scores = [mark.score for mark, _ in marks if mark.score is not None]
+def _question(cell: Grade, grades: list[tuple[Grade, Standing]]) -> Question:
+    scores = [grade.score for grade, _ in grades if grade.score is not None]
     mistakes = grouped(
-        (mark.mistake or NO_REASON, result)
-        for mark, result in marks
-        if mark.score is not None and mark.score < mark.max_score
-        if mark.mistake or cell.kind == "test"
+        (grade.verdict.mistake or NO_REASON, standing)
+        for grade, standing in grades
+        if grade.score is not None and grade.score < grade.max_score
+        if grade.verdict.mistake or cell.kind == "test"
     )
-    return Question(cell, scores, waiting=len(marks) - len(scores), mistakes=mistakes)
+    return Question(cell, scores, waiting=len(grades) - len(scores), mistakes=mistakes)

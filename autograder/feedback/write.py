@@ -10,9 +10,10 @@ from autograder.base.files import is_plain_file, replace_file
 from autograder.feedback.page import PageMaker
 from autograder.safe_html.document import GENERATOR
 from autograder.store.course import Course
+from autograder.store.outline import Outline
 from autograder.store.receipts import feedback_name
-from autograder.store.standing import Result
-from autograder.store.standings import load_results
+from autograder.store.standing import Standing
+from autograder.store.standings import load_standings
 
 EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 """What `nbgrader release_feedback` needs beside a page."""
@@ -21,7 +22,7 @@ EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 @dataclass(frozen=True)
 class FeedbackSummary:
     archive: Path
-    results: list[Result]
+    standings: list[Standing]
     """The students who got pages."""
     pages: list[Path] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
@@ -32,10 +33,10 @@ def write_feedback(course: Course, assignment: str) -> FeedbackSummary:
     """Write every page afresh, and remove those of work that is no longer there."""
     course.require(assignment)
     with course.exclusive(assignment):
-        everyone = load_results(course, assignment)
+        everyone = load_standings(course, assignment)
         summary = FeedbackSummary(
             archive=course.root / course.directory.feedback_directory / f"{assignment}.zip",
-            results=[result for result in everyone if result.status != "missing"],
+            standings=[standing for standing in everyone if standing.status != "missing"],
         )
         names = _notebooks(course, assignment, everyone)
         makers = [PageMaker(course, assignment, notebook) for notebook in names]
@@ -43,36 +44,36 @@ def write_feedback(course: Course, assignment: str) -> FeedbackSummary:
         with TemporaryDirectory(prefix=".", dir=summary.archive.parent) as scratch:
             draft = Path(scratch) / summary.archive.name
             with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-                for result in summary.results:
-                    _write_pages(course, assignment, result, makers, archive, summary)
+                for standing in summary.standings:
+                    _write_pages(course, assignment, standing, makers, archive, summary)
             draft.replace(summary.archive)
         _remove_stale_pages(course, assignment, set(summary.pages), names)
     return summary
 
 
-def _notebooks(course: Course, assignment: str, results: list[Result]) -> list[str]:
-    masters = {path.stem for path in course.folder("source", assignment).glob("[!.]*.ipynb")}
-    return sorted(masters | {mark.notebook for result in results for mark in result.marks})
+def _notebooks(course: Course, assignment: str, standings: list[Standing]) -> list[str]:
+    masters = {path.stem for path in Outline(course, assignment).paths}
+    return sorted(masters | {grade.notebook for standing in standings for grade in standing.grades})
 
 
 def _write_pages(
     course: Course,
     assignment: str,
-    result: Result,
+    standing: Standing,
     makers: list[PageMaker],
     archive: ZipFile,
     summary: FeedbackSummary,
 ) -> None:
-    folder = course.folder("feedback", assignment, result.student)
+    folder = course.folder("feedback", assignment, standing.student)
     for maker in makers:
-        page, path = maker.make(result), folder / f"{maker.notebook}.html"
+        page, path = maker.make(standing), folder / f"{maker.notebook}.html"
         replace_file(path, page.content)
-        archive.write(path, feedback_name(course, assignment, result.student, maker.notebook))
+        archive.write(path, feedback_name(course, assignment, standing.student, maker.notebook))
         summary.pages.append(path)
-        if page.is_work_lost and result.student not in summary.unreadable:
-            summary.unreadable.append(result.student)
+        if page.is_work_lost and standing.student not in summary.unreadable:
+            summary.unreadable.append(standing.student)
     for name in EXCHANGE_FILES:
-        handed_in = course.folder("submitted", assignment, result.student) / name
+        handed_in = course.folder("submitted", assignment, standing.student) / name
         if is_plain_file(handed_in):
             replace_file(folder / name, handed_in.read_bytes())
         else:

@@ -5,26 +5,28 @@ import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
-from pathlib import Path
 from typing import Any
-
-from sqlalchemy.exc import OperationalError
 
 from autograder.base.errors import CourseError
 from autograder.engine.execution.executor import why_no_sandbox
 from autograder.engine.runners import cores
-from autograder.grading.outcome import Outcome, Task, grade_one
-from autograder.grading.planning import plan
-from autograder.grading.recording import Recorder
+from autograder.grading.environment import environment_digest
+from autograder.grading.outcome import Task, grade_one
 from autograder.grading.settings import Settings
 from autograder.store.course import Course
 from autograder.store.lateness import store_penalties
+from autograder.store.outline import Outline
+from autograder.store.people import read_people
 from autograder.store.questions import store_questions, with_new_cells_noted
+from autograder.store.recording import Recorder
 from autograder.store.records import Record
-from autograder.store.scores import AutoScores, ScoreWriter, read_scores
+from autograder.store.scores import Outcome
+from autograder.store.sheet import Submission, read_sheet
 from autograder.store.source import load_masters
+from autograder.store.standing import Standing
+from autograder.store.standings import load_standings
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class Summary:
     unchanged: int = 0
     changes: list[Change] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    standings: list[Standing] = field(default_factory=list)
+    """Of the whole class, afterwards."""
 
 
 def grade(
@@ -62,45 +66,54 @@ def grade(
     options: Options = Options(),
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Summary:
+    source_digest = Outline(course, assignment).digest  # First, so that a later edit shows.
     masters = load_masters(course, assignment)
     if options.sandbox and (reason := why_no_sandbox()):
         raise CourseError(
             f"Student code cannot be isolated here: {reason}. To run it with your own access to "
             "files and the network, add --no-sandbox."
         )
-    folders = _chosen_folders(course, assignment, options.student or course.directory.student_id)
-    try:
-        with course.exclusive(assignment), course.gradebook() as gradebook:
-            masters = with_new_cells_noted(course, gradebook, assignment, masters)
-            settings = Settings(course, assignment, masters, options.sandbox)
-            tasks = list(plan(settings, gradebook, folders, force=options.force))
-            summary = Summary(unchanged=len(folders) - len(tasks))
-            summary.notices += [f"{name} is not used by this grader." for name in settings.unused()]
-            automatic, manual = read_scores(gradebook, assignment)
-            if not options.preview:
-                summary.notices += store_questions(course, gradebook, assignment, masters)
-                recorder = Recorder(settings, ScoreWriter(gradebook, assignment))
+    chosen = _chosen_students(course, assignment, options.student or course.directory.student_id)
+    with course.exclusive(assignment):
+        masters = with_new_cells_noted(course, assignment, masters)
+        settings = Settings(course, assignment, masters, options.sandbox)
+        common = Record("interrupted", "", source_digest, environment_digest(settings))
+        summary = Summary(standings=load_standings(course, assignment, common.environment_digest))
+        enrolled = chosen if settings.autograde.create_student else read_people(course)[1].keys()
+        tasks = [
+            Task(
+                s.student,
+                replace(common, submission_digest=s.submission_digest),
+                s.student in enrolled,
+            )
+            for s in summary.standings
+            if s.student in chosen and (s.needs_grading or options.force)
+        ]
+        summary.unchanged = len(chosen) - len(tasks)
+        summary.notices += [f"{name} is not used by this grader." for name in settings.unused()]
+        before = read_sheet(course, assignment).submissions if tasks else {}
+        if not options.preview:
+            summary.notices += store_questions(course, assignment, masters)
+            recorder = Recorder(course, assignment, int(str(settings.autograde.permissions), 8))
 
-            progress(0, len(tasks))
-            with closing(_outcomes(tasks, settings, options)) as outcomes:
-                for outcome in outcomes:
-                    student = outcome.entry.student
-                    if not options.preview:
-                        recorder.record(outcome)
-                        _call_hook(settings, "post_convert_hook", student)
-                    summary.records[student] = outcome.record
-                    if student in automatic:
-                        marks = manual.get(student, {})
-                        summary.changes += _changes(settings, outcome, automatic[student], marks)
-                    progress(len(summary.records), len(tasks))
-            if not options.preview:
-                store_penalties(course, assignment)
-    except OperationalError as error:
-        raise CourseError(_database_trouble(error)) from error
+        progress(0, len(tasks))
+        with closing(_outcomes(tasks, settings, options)) as outcomes:
+            for outcome in outcomes:
+                if not options.preview:
+                    recorder.record(outcome)
+                    _call_hook(settings, "post_convert_hook", outcome.student)
+                summary.records[outcome.student] = outcome.record
+                if outcome.student in before:
+                    summary.changes += _changes(settings, outcome, before[outcome.student])
+                progress(len(summary.records), len(tasks))
+        if not options.preview:
+            store_penalties(course, assignment)
+            if tasks:
+                summary.standings = load_standings(course, assignment)
     return summary
 
 
-def _chosen_folders(course: Course, assignment: str, pattern: str) -> dict[str, Path]:
+def _chosen_students(course: Course, assignment: str, pattern: str) -> set[str]:
     folders = course.submissions(assignment)
     names = [pattern] if pattern in folders else fnmatch.filter(folders, pattern)
     if not names:
@@ -109,7 +122,7 @@ def _chosen_folders(course: Course, assignment: str, pattern: str) -> dict[str, 
             f"Nothing has been handed in for {assignment}{whose}. "
             f"Run `course collect {assignment} DOWNLOAD.zip` first."
         )
-    return {name: folders[name] for name in names}
+    return set(names)
 
 
 def _outcomes(
@@ -137,15 +150,15 @@ def _outcomes(
             executor.abandon()
 
 
-def _changes(
-    settings: Settings, outcome: Outcome, automatic: AutoScores, manual: AutoScores
-) -> Iterator[Change]:
+def _changes(settings: Settings, outcome: Outcome, stored: Submission) -> Iterator[Change]:
+    automatic = {key: grade.auto for key, grade in stored.grades.items()}
+    manual = {key: g.manual for key, g in stored.grades.items() if g.manual is not None}
     cells = [f"{m.name}/{c.name}" for m in settings.masters for c in m.cells if "points" in c.tags]
     for cell in dict.fromkeys([*cells, *automatic]):
         before = manual.get(cell, automatic.get(cell))
-        after = manual.get(cell, outcome.entry.scores.get(cell)) if cell in cells else None
+        after = manual.get(cell, outcome.scores.get(cell)) if cell in cells else None
         if before != after:
-            yield Change(outcome.entry.student, cell, before, after)
+            yield Change(outcome.student, cell, before, after)
 
 
 def _call_hook(settings: Settings, name: str, student: str) -> None:
@@ -156,10 +169,3 @@ def _call_hook(settings: Settings, name: str, student: str) -> None:
             hook(assignment=settings.assignment, student=student, notebooks=notebooks)
         except Exception:  # As in nbgrader, a hook cannot stop grading.
             logging.getLogger(__name__).warning("%s failed for %s", name, student, exc_info=True)
-
-
-def _database_trouble(error: OperationalError) -> str:
-    cause = str(error.orig)
-    if "no such" in cause:
-        return f"The gradebook is from an older nbgrader ({cause}). Run `nbgrader db upgrade`."
-    return f"The gradebook cannot be written: {cause}. Nothing is lost; run the command again."

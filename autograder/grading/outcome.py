@@ -1,56 +1,45 @@
 """Takes one submission from its folder to everything that will be recorded about it."""
 
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 from autograder.base.errors import CourseError
-from autograder.base.files import Files, is_notebook, overlay
+from autograder.base.files import is_notebook, overlay
 from autograder.engine.scoring import Scored, Scorer
 from autograder.grading.autograded import notebook_file
 from autograder.grading.handed_in import RECEIPTS, HandedIn, read_submission
 from autograder.grading.settings import Settings
-from autograder.notes import Held, Verdict
+from autograder.notes import Held, Note, Verdict
 from autograder.store.records import Record
-from autograder.store.scores import AutoScores, Entry
+from autograder.store.scores import AutoScores, Outcome
+
+MOST_FILE_NOTES = 5
 
 
 @dataclass(frozen=True)
 class Task:
     student: str
-    folder: Path
     digests: Record
     """A record that holds only what the work is being graded against."""
-    is_new_attempt: bool = False
-    flags: tuple[str, ...] = ()
-    obstacle: str = ""
-    """A reason, known beforehand, to hold it."""
-
-
-@dataclass(frozen=True)
-class Outcome:
-    entry: Entry
-    record: Record
-    files: Files = field(default_factory=dict)
-    """For `autograded/`."""
+    is_enrolled: bool = True
 
 
 def grade_one(task: Task, settings: Settings, scorer: Scorer) -> Outcome:
     handed_in = HandedIn()
+    # These causes may pass, so the record matches no environment and the next run tries again.
+    record = replace(task.digests, environment_digest="", notes=[Note("not_enrolled")])
     try:
-        if task.obstacle:
-            raise Held(task.obstacle)
-        handed_in = read_submission(task.folder, settings)
-        return _graded(task, settings, handed_in, scorer.score(handed_in.files))
+        if task.is_enrolled:
+            folder = settings.course.folder("submitted", settings.assignment, task.student)
+            handed_in = read_submission(folder, settings)
+            return _graded(task, settings, handed_in, scorer.score(handed_in.files))
     except Held as reason:
-        record = replace(task.digests, flags=[str(reason), *handed_in.flags, *task.flags])
+        record = replace(task.digests, notes=[reason.note, *handed_in.notes[:MOST_FILE_NOTES]])
     except CourseError:
         raise
     except Exception as error:
-        # The cause may pass, so the record matches no environment and the next run tries again.
-        reason_ = f"Grading failed ({type(error).__name__}: {error}). Run `course grade` again."
-        record = replace(task.digests, environment_digest="", flags=[reason_, *task.flags])
-    entry = Entry(task.student, handed_in.timestamp, is_new_attempt=task.is_new_attempt)
-    return Outcome(entry, replace(record, status="held"))
+        cause = Note("grading_failed", detail=f"{type(error).__name__}: {error}")
+        record = replace(record, notes=[cause])
+    return Outcome(task.student, replace(record, status="held"), handed_in.timestamp)
 
 
 def _graded(task: Task, settings: Settings, handed_in: HandedIn, scored: Scored) -> Outcome:
@@ -76,12 +65,9 @@ def _graded(task: Task, settings: Settings, handed_in: HandedIn, scored: Scored)
     record = replace(
         task.digests,
         status="graded",
-        flags=[*handed_in.flags[:5], *scored.flags, *task.flags],
-        repairs=scored.repairs,
+        notes=[*handed_in.notes[:MOST_FILE_NOTES], *scored.notes],
         verdicts=verdicts,
         seconds=round(scored.seconds, 3),
     )
-    entry = Entry(
-        task.student, handed_in.timestamp, scores, frozenset(unanswered), task.is_new_attempt
-    )
-    return Outcome(entry, record, overlay(left, own))
+    files = overlay(left, own)
+    return Outcome(task.student, record, handed_in.timestamp, scores, frozenset(unanswered), files)

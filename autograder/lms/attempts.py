@@ -11,7 +11,7 @@ from autograder.lms.plain import TIMESTAMP
 from autograder.lms.staging import free_path
 from autograder.store.course import Course
 from autograder.store.receipts import Receipt, read_receipt, write_receipt
-from autograder.store.records import Record, read_record, write_record
+from autograder.store.records import outdate_stock_grades
 from autograder.store.times import to_utc
 
 Outcome = Literal["new", "replaced", "unchanged", "older"]
@@ -60,8 +60,7 @@ class Shelf:
                 self._keep(staged, offered)
                 self._write(replace(held, earlier=[*held.earlier, offered.digest]))
             return "unchanged" if offered.digest == held.digest else "older"
-        if read_record(self.course, self.assignment, self.student) is None:
-            self._outdate_stock_grades()
+        outdate_stock_grades(self.course, self.assignment, self.student)
         self._keep(self.current, held)
         self._install(staged, replace(offered, earlier=[*held.earlier, held.digest]))
         return "replaced"
@@ -82,11 +81,6 @@ class Shelf:
         if offered.stamp != held.stamp:
             _write_stamp(self.current, offered)
         self._write(replace(offered, earlier=held.earlier, stated_time=held.stated_time))
-
-    def _outdate_stock_grades(self) -> None:
-        """nbgrader keeps no digest, so its scores would otherwise pass for the new work's."""
-        if self.course.folder("autograded", self.assignment, self.student).is_dir():
-            write_record(self.course, self.assignment, self.student, Record("held"))
 
     def _keep(self, folder: Path, receipt: Receipt) -> None:
         label = receipt.time[:19].replace(":", "-") or receipt.digest[:12]

@@ -4,12 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, count
 
-from nbgrader.api import Student
-from sqlalchemy import select
-
 from autograder.lms.identity import Identity, safe_id, safe_text, words
 from autograder.store.course import Course
-from autograder.store.documents import read_document, write_document
+from autograder.store.people import Aliases, People, read_people, write_people
 
 # From the surest to the least sure. Keys that hold within one assignment come before them all.
 KINDS = ("lms", "id", "login", "number", "email", "mailbox")
@@ -21,17 +18,14 @@ class Directory:
     """The gradebook's students, with the keys under which earlier collections met them."""
 
     def __init__(self, course: Course, assignment: str) -> None:
-        self._course, self._path = course, course.root / "records" / "people.json"
-        stored = read_document(self._path, lambda students: students) or {}
-        columns = (Student.first_name, Student.last_name, Student.email, Student.lms_user_id)
-        with course.gradebook() as gradebook:
-            rows = {key: rest for key, *rest in gradebook.db.execute(select(Student.id, *columns))}
+        self._course = course
+        stored, rows = read_people(course)
         self.people: dict[str, Identity] = {}
         for student in sorted(rows.keys() | course.submissions(assignment)):
-            first, last, email, lms = (value or "" for value in rows.get(student, [""] * 4))
-            known = stored.get(student, {"keys": {"id": student}, "label": student})
-            keys = known["keys"] | {k: v for k, v in (("email", email), ("lms", lms)) if v}
-            self.people[student] = Identity(keys, first, last, known["label"], stem=student)
+            first, last, email, lms = rows.get(student, [""] * 4)
+            known = stored.students.get(student, Aliases({"id": student}, student))
+            keys = known.keys | {k: v for k, v in (("email", email), ("lms", lms)) if v}
+            self.people[student] = Identity(keys, first, last, known.label, stem=student)
 
     def find(self, identities: Sequence[Identity]) -> list[str | None]:
         """Return each identity's student, where just one fits. No student is given out twice."""
@@ -120,18 +114,13 @@ class Directory:
 
     def save(self, students: Iterable[str]) -> None:
         """Write these students to the gradebook, in one transaction."""
-        stored = {s: {"keys": who.keys, "label": who.label} for s, who in self.people.items()}
-        write_document(self._path, {"students": stored})
-        with self._course.gradebook() as gradebook:
-            rows = {row.id: row for row in gradebook.students}
-            for student in set(students):
-                who, row = self.people[student], rows.get(student) or Student(id=student)
-                row.first_name = safe_text(who.first) or None
-                row.last_name = safe_text(who.last) or None
-                row.email = safe_text(who.keys.get("email", "")) or None
-                row.lms_user_id = safe_text(who.keys.get("lms", "")) or None
-                gradebook.db.add(row)
-            gradebook.db.commit()
+        rows = {}
+        for student in students:
+            who = self.people[student]
+            values = (who.first, who.last, who.keys.get("email", ""), who.keys.get("lms", ""))
+            rows[student] = list(map(safe_text, values))
+        aliases = {student: Aliases(who.keys, who.label) for student, who in self.people.items()}
+        write_people(self._course, People(aliases), rows)
 
 
 def _plain(value: str) -> str:

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from autograder.base.errors import CourseError
 from autograder.lms.directory import Directory
-from autograder.lms.formats import number, standing
+from autograder.lms.formats import number
 from autograder.lms.identity import words
 from autograder.lms.roster import Roster, distinct_members, read_roster
 from autograder.lms.table import Row
 from autograder.store.course import Course
-from autograder.store.standing import Result
+from autograder.store.standing import Standing
 
 CANVAS_ASSIGNMENT = re.compile(r"(.*?) ?[(\uff08](\d+)[)\uff09]")
 
@@ -32,7 +32,7 @@ class Filled:
 def fill(
     course: Course,
     assignment: str,
-    results: list[Result],
+    standings: list[Standing],
     path: Path,
     *,
     column: str = "",
@@ -52,25 +52,25 @@ def fill(
         if row.line not in matched:
             notes["Left as they were, unknown to this course"].append(who.name or who.stem)
     values, has_decimal_comma = {}, _has_decimal_comma(roster)
-    for result in results:
-        if result.student not in rows:
-            if result.status != "missing":
-                notes[f"Handed in work, but have no row in {path.name}"].append(result.student)
+    for standing in standings:
+        if standing.student not in rows:
+            if standing.status != "missing":
+                notes[f"Handed in work, but have no row in {path.name}"].append(standing.student)
             continue
-        row = rows[result.student]
-        if (reason := _reason_to_leave(roster, row, place, result)) or result.score is None:
-            notes[f"Left as they were, {reason}"].append(result.student)
+        row = rows[standing.student]
+        if (reason := _reason_to_leave(roster, row, place, standing)) or standing.score is None:
+            notes[f"Left as they were, {reason}"].append(standing.student)
             continue
         maximum = _maximum(roster, row, place)
-        score = _rescaled(result.score, result.max_score, maximum, path.name, scale=scale)
+        score = _rescaled(standing.score, standing.max_score, maximum, path.name, scale=scale)
         if roster.lms == "Moodle" and maximum is not None and score > maximum:
-            notes["Cut to the maximum, since Moodle skips higher grades"].append(result.student)
+            notes["Cut to the maximum, since Moodle skips higher grades"].append(standing.student)
             score = maximum
         value, before = number(score, 2), row.cell(place)
         if _parse_number(before) != float(value):
             values[row.line] = value.replace(".", ",") if has_decimal_comma else value
             if before not in ("", "-"):
-                notes["Replaced an earlier grade"].append(f"{result.student} (was {before})")
+                notes["Replaced an earlier grade"].append(f"{standing.student} (was {before})")
         else:
             values[row.line] = before
     content = roster.table.with_cells(place, values)
@@ -128,9 +128,9 @@ def _may_be(roster: Roster, place: int, title: str, assignment: str) -> bool:
     return not any(row.cell(place) for row, _ in roster.members)
 
 
-def _reason_to_leave(roster: Roster, row: Row, place: int, result: Result) -> str:
-    if not result.is_final:
-        return standing(result)
+def _reason_to_leave(roster: Roster, row: Row, place: int, standing: Standing) -> str:
+    if not standing.is_final:
+        return standing.status
     if row.cell(place).upper() == "EX":
         return "excused"
     return "locked in Moodle" if roster.cell(row, "unlocked").casefold() == "no" else ""

@@ -5,63 +5,56 @@ import io
 import json
 import re
 
-from autograder.store.standing import Result
+from autograder.store.standing import Standing
 
 # A spreadsheet that splits on semicolons starts a new cell after each one.
 FORMULA_START = re.compile(r"(^|;)(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 
-def as_json(results: list[Result]) -> str:
+def as_json(standings: list[Standing]) -> str:
     rows = [
         {
-            "student": result.student,
-            "status": result.status,
-            "score": result.score,
-            "max_score": result.max_score,
-            "late": result.late,
-            "cells": {mark.key: mark.score for mark in result.marks},
-            "flags": result.flags,
-            "name": result.name,
-            "final": result.is_final,
-            "penalty": result.penalty,
-            "seconds_late": result.seconds_late,
+            "student": standing.student,
+            "status": standing.status if standing.score is None else "graded",
+            "score": standing.score,
+            "max_score": standing.max_score,
+            "late": standing.lateness.is_late,
+            "cells": {grade.key: grade.score for grade in standing.grades},
+            "flags": standing.flags,
+            "name": standing.name,
+            "final": standing.is_final,
+            "penalty": standing.penalty,
+            "seconds_late": standing.lateness.seconds,
         }
-        for result in results
+        for standing in standings
     ]
     return json.dumps(rows, indent=1) + "\n"
 
 
-def as_csv(results: list[Result]) -> str:
+def as_csv(standings: list[Standing]) -> str:
     """`score` holds final scores only, so that a column copied to an LMS holds no half grades."""
-    questions = [mark.key for mark in results[0].marks] if results else []
+    questions = [grade.key for grade in standings[0].grades] if standings else []
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
     summary = "student name email status score max_score score_so_far late hours_late penalty"
     writer.writerow(map(_cell, [*summary.split(), *questions, "flags"]))
-    for result in results:
+    for standing in standings:
         row = [
-            result.student,
-            result.name,
-            result.email,
-            standing(result),
-            result.score if result.is_final else None,
-            result.max_score,
-            None if result.is_final else result.score,
-            "yes" if result.late else "no",
-            result.seconds_late / 3600 or None,
-            result.penalty or None,
-            *(mark.score for mark in result.marks),
-            " ".join(result.flags),
+            standing.student,
+            standing.name,
+            standing.email,
+            standing.status,
+            standing.score if standing.is_final else None,
+            standing.max_score,
+            None if standing.is_final else standing.score,
+            "yes" if standing.lateness.is_late else "no",
+            standing.lateness.seconds / 3600 or None,
+            standing.penalty or None,
+            *(grade.score for grade in standing.grades),
+            " ".join(standing.flags),
         ]
         writer.writerow(map(_cell, row))
     return output.getvalue()
-
-
-def standing(result: Result) -> str:
-    """The status, with graded work that is not final told apart."""
-    if result.status != "graded" or result.is_final:
-        return result.status
-    return "unmarked" if any(mark.score is None for mark in result.marks) else "provisional"
 
 
 def number(value: float, digits: int = 4) -> str:

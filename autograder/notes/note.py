@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from shlex import quote
 
 from autograder.notes import handing_in, running, standing
 from autograder.notes.kind import Weight
@@ -32,6 +33,9 @@ class Note:
         """Say it in a sentence. `titles` has a reader's name for each cell."""
         cell = titles.get(self.cell) or self.cell.rpartition("/")[2].removeprefix("#")
         return KINDS[self.kind].text.format(cell=cell, detail=self.detail)
+
+    def way_out(self, assignment: str, student: str) -> str:
+        return KINDS[self.kind].way_out.format(assignment=quote(assignment), student=quote(student))
 
 
 class Held(Exception):

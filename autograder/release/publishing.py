@@ -43,8 +43,7 @@ def release(
         folder = course.folder("release", assignment)
         archive = folder.with_name(f"{assignment}.zip")
         zipped = pack(assignment, files, with_lectures="course_utils" in settings.setup.imports)
-        with course.gradebook() as gradebook:
-            notices += store_questions(course, gradebook, assignment, masters)
+        notices += store_questions(course, assignment, masters)
         replace_folder(folder, files)
         replace_file(archive, zipped)
     points = sum(cell.points for master in masters for cell in master.cells)

@@ -7,17 +7,14 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from difflib import get_close_matches
 
-from nbgrader.api import SubmittedAssignment
-from sqlalchemy import update
-
 from autograder.base.errors import CourseError
 from autograder.store.course import Course
-from autograder.store.decisions import Decisions, GivenScore, read_decisions, write_decisions
+from autograder.store.decisions import Decisions, deciding, read_decisions
 from autograder.store.lateness import store_penalties
 from autograder.store.receipts import read_receipt, write_receipt
-from autograder.store.records import submission_digest
 from autograder.store.sheet import Sheet, read_sheet
-from autograder.store.standings import load_results
+from autograder.store.standing import GivenScore
+from autograder.store.standings import load_standings
 from autograder.store.times import choose_zone, parse_moment, show_moment
 
 MAX_EXTENSION_DAYS = 3650
@@ -69,14 +66,7 @@ def extend(
         extension = timedelta(hours=hours) if until is None else parse_moment(until, zone) - due
         if extension < timedelta():
             raise CourseError(f"{until} is before the due date, {show_moment(due, zone)}.")
-        decisions.extensions.pop(student, None)
-        if submission := sheet.submissions.get(student):
-            with course.gradebook() as gradebook:
-                row = {"id": submission.id, "extension": extension or None}
-                gradebook.db.execute(update(SubmittedAssignment), [row])
-                gradebook.db.commit()
-        elif extension:
-            decisions.extensions[student] = extension.total_seconds()
+        decisions.extensions[student] = extension.total_seconds()
     return show_moment(due + extension, zone)
 
 
@@ -102,17 +92,16 @@ def give_score(
     """Give held or missing work a score. A corrected score keeps its comment."""
     with _deciding(course, assignment) as decisions:
         _sheet(course, assignment, student)
-        result = next((r for r in load_results(course, assignment) if r.student == student), None)
-        if result is None:
+        standings = load_standings(course, assignment)
+        if not (standing := next((s for s in standings if s.student == student), None)):
             raise CourseError(f"nbgrader_config.py excludes {student}.")
-        if result.status == "graded" and not result.is_given:
+        if standing.status in ("graded", "unmarked") and not standing.given:
             raise CourseError(f"{student}'s work is graded. Change its marks with `course mark`.")
-        if not math.isfinite(points) or not 0 <= points <= result.max_score:
-            raise CourseError(f"A score for {assignment} lies from 0 to {result.max_score:g}.")
-        is_in = student in course.submissions(assignment)
-        digest = submission_digest(course, assignment, student) if is_in else ""
-        comment = result.given_comment if comment is None else comment
-        decisions.scores[student] = GivenScore(points, comment, digest)
+        if not math.isfinite(points) or not 0 <= points <= standing.max_score:
+            raise CourseError(f"A score for {assignment} lies from 0 to {standing.max_score:g}.")
+        if comment is None:
+            comment = standing.given.comment if standing.given else ""
+        decisions.scores[student] = GivenScore(points, comment, standing.submission_digest)
 
 
 def clear_score(course: Course, assignment: str, student: str) -> float:
@@ -126,16 +115,13 @@ def clear_score(course: Course, assignment: str, student: str) -> float:
 @contextmanager
 def _deciding(course: Course, assignment: str) -> Iterator[Decisions]:
     course.require(assignment)
-    with course.exclusive(assignment):
-        decisions = read_decisions(course, assignment)
+    with deciding(course, assignment) as decisions:
         yield decisions
-        write_decisions(course, assignment, decisions)
-        store_penalties(course, assignment)
+    store_penalties(course, assignment)
 
 
 def _sheet(course: Course, assignment: str, student: str | None = None) -> Sheet:
-    with course.gradebook() as gradebook:
-        sheet = read_sheet(gradebook, assignment)
+    sheet = read_sheet(course, assignment)
     if student is not None and student not in (
         known := {*sheet.students, *course.submissions(assignment)}
     ):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -14,13 +15,15 @@ from nbgrader.api import Base, Gradebook
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.dbutil import ALEMBIC_DIR
-from sqlalchemy import NullPool, create_engine, inspect
+from sqlalchemy import Connection, Engine, NullPool, create_engine, inspect, make_url
+from sqlalchemy.exc import DatabaseError
 from traitlets.config import Application, Config
 
 from autograder.base.errors import CourseError
 
 Step = Literal["source", "release", "submitted", "autograded", "feedback"]
 NO_STUDENT = "."
+PATIENCE_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -73,14 +76,37 @@ class Course:
 
     def submissions(self, assignment: str) -> dict[str, Path]:
         """Each student's folder in `submitted/`, but for those the configuration excludes."""
-        excluded = {name.strip() for name in self.directory.student_id_exclude.split(",")}
         found = self._match(self.folder("submitted", assignment, "\0"))
-        return {student: path for student, path in found.items() if student not in excluded}
+        return {student: path for student, path in found.items() if student not in self.excluded}
 
-    def gradebook(self) -> Gradebook:
-        """Open the gradebook; use it in a `with` block."""
-        _create_if_new(self.directory.db_url)
-        return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
+    @property
+    def excluded(self) -> set[str]:
+        return {name.strip() for name in self.directory.student_id_exclude.split(",")}
+
+    @property
+    def has_gradebook(self) -> bool:
+        url = self._engine.url
+        if url.get_backend_name() == "sqlite" and not Path(url.database or "").is_file():
+            return False  # Connecting would make the file.
+        return bool(inspect(self._engine).get_table_names())
+
+    @contextmanager
+    def transaction(self, *, writes: bool = False) -> Iterator[Connection]:
+        """Give a view of the gradebook that no one else changes meanwhile, and commit it."""
+        with _in_plain_words(), self._engine.begin() as connection:
+            if connection.dialect.name == "sqlite":  # Its driver begins only at the first write.
+                connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+            yield connection
+
+    @contextmanager
+    def gradebook(self) -> Iterator[Gradebook]:
+        """Open nbgrader's own interface, for writing. It makes the gradebook if there is none."""
+        with _in_plain_words():
+            if not self.has_gradebook:
+                self._create_gradebook()
+            name = self.directory.course_id or "default_course"
+            with Gradebook(self.directory.db_url, name) as gradebook:
+                yield gradebook
 
     @contextmanager
     def exclusive(self, assignment: str) -> Iterator[None]:
@@ -106,13 +132,30 @@ class Course:
         matches = ((pattern.fullmatch(path), Path(path)) for path in paths)
         return {match[1]: path for match, path in matches if match and path.is_dir()}
 
+    @cached_property
+    def _engine(self) -> Engine:
+        url = make_url(self.directory.db_url)
+        if url.get_backend_name() == "sqlite" and "timeout" not in url.query:
+            url = url.update_query_dict({"timeout": str(PATIENCE_SECONDS)})
+        return create_engine(url, poolclass=NullPool)
 
-def _create_if_new(url: str) -> None:
-    """nbgrader would do this by running `alembic`, which is slow and need not be on the PATH."""
-    with create_engine(url, poolclass=NullPool).begin() as connection:
-        if not inspect(connection).get_table_names():
-            from alembic.runtime.migration import MigrationContext
-            from alembic.script import ScriptDirectory
+    def _create_gradebook(self) -> None:
+        """nbgrader would run `alembic` for this, which is slow and need not be on the PATH."""
+        from alembic.runtime.migration import MigrationContext
+        from alembic.script import ScriptDirectory
 
+        with self.transaction(writes=True) as connection:
             Base.metadata.create_all(connection)
             MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
+
+
+@contextmanager
+def _in_plain_words() -> Iterator[None]:
+    try:
+        yield
+    except DatabaseError as error:
+        if "no such" in (cause := str(error.orig)):
+            advice = "It is from an older nbgrader: run `nbgrader db upgrade`."
+        else:
+            advice = "Nothing was changed by this step; try it again."
+        raise CourseError(f"The gradebook cannot be used ({cause}). {advice}") from error

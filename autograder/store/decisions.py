@@ -1,19 +1,12 @@
 """What the instructor has decided about an assignment, where the gradebook has no column for it."""
 
-from dataclasses import asdict, dataclass, field
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from autograder.store.course import Course
-from autograder.store.documents import read_document, write_document
-
-
-@dataclass(frozen=True)
-class GivenScore:
-    points: float
-    comment: str
-    submission_digest: str
-    """The work that the score was given for. Empty if nothing had been handed in."""
+from autograder.store.documents import editing, read_document
+from autograder.store.standing import GivenScore
 
 
 @dataclass
@@ -26,14 +19,11 @@ class Decisions:
 
 
 def read_decisions(course: Course, assignment: str) -> Decisions:
-    def build(scores: dict[str, Any], **rest: Any) -> Decisions:
-        return Decisions(**rest, scores={name: GivenScore(**s) for name, s in scores.items()})
-
-    return read_document(_path(course, assignment), build) or Decisions()
+    return read_document(_path(course, assignment), Decisions) or Decisions()
 
 
-def write_decisions(course: Course, assignment: str, decisions: Decisions) -> None:
-    write_document(_path(course, assignment), asdict(decisions))
+def deciding(course: Course, assignment: str) -> AbstractContextManager[Decisions]:
+    return editing(_path(course, assignment), Decisions)
 
 
 def _path(course: Course, assignment: str) -> Path:

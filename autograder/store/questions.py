@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from nbgrader import api
+from sqlalchemy import select
 
-from autograder.base.files import replace_file
 from autograder.notebook.masters import Master, MasterCell
 from autograder.store.course import Course
+from autograder.store.documents import read_document, write_document
 
 KINDS = {
     "test": (api.GradeCell,),
@@ -25,43 +27,45 @@ MANUAL_COLUMNS = {api.Grade: ("manual_score", "extra_credit"), api.Comment: ("ma
 class Revisions:
     """What changing a released assignment has left behind."""
 
-    version: int = 1
     added: list[str] = field(default_factory=list)
     """Cells, as `notebook/grade_id`, that the first release did not have."""
     set_aside: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
     """Manual marks and comments on removed cells, by cell and student. They return with it."""
-
-    @classmethod
-    def read(cls, course: Course, assignment: str) -> "Revisions":
-        path = revisions_path(course, assignment)
-        return cls(**json.loads(path.read_bytes())) if path.exists() else cls()
 
 
 def revisions_path(course: Course, assignment: str) -> Path:
     return course.records_folder(assignment) / "revisions.json"
 
 
+def _read_revisions(course: Course, assignment: str) -> Revisions:
+    return read_document(revisions_path(course, assignment), Revisions) or Revisions()
+
+
 def with_new_cells_noted(
-    course: Course, gradebook: api.Gradebook, assignment: str, masters: Sequence[Master]
+    course: Course, assignment: str, masters: Sequence[Master]
 ) -> list[Master]:
     """Tell the masters which cells students may never have been given."""
-    added = {*Revisions.read(course, assignment).added, *_unknown(gradebook, assignment, masters)}
+    added = {*_read_revisions(course, assignment).added, *_unknown(course, assignment, masters)}
     return [
         replace(m, cells=[replace(c, is_new=f"{m.name}/{c.name}" in added) for c in m.cells])
         for m in masters
     ]
 
 
-def store_questions(
+def store_questions(course: Course, assignment: str, masters: Sequence[Master]) -> list[str]:
+    """Make the gradebook match the masters, in one transaction. Return any notices."""
+    with course.gradebook() as gradebook:
+        return _store(course, gradebook, assignment, masters)
+
+
+def _store(
     course: Course, gradebook: api.Gradebook, assignment: str, masters: Sequence[Master]
 ) -> list[str]:
-    """Make the gradebook match the masters, in one transaction. Return any notices."""
-    revisions = Revisions.read(course, assignment)
-    before = json.dumps(vars(revisions))
-    revisions.added = sorted({*revisions.added, *_unknown(gradebook, assignment, masters)})
-    kept_before = set(revisions.set_aside)
+    revisions = _read_revisions(course, assignment)
+    before = deepcopy(revisions)
+    revisions.added = sorted({*revisions.added, *_unknown(course, assignment, masters)})
     session = gradebook.db
-    row = _assignment(gradebook, assignment)
+    row = session.query(api.Assignment).filter_by(name=assignment).one_or_none()
     if row is None:
         row = api.Assignment(name=assignment, course_id=gradebook.course_id)
         session.add(row)
@@ -82,25 +86,34 @@ def store_questions(
             for each in (*notebook.submissions, notebook):
                 session.delete(each)
 
-    if json.dumps(vars(revisions)) != before:  # First, so that a crash cannot lose a mark.
-        replace_file(
-            revisions_path(course, assignment), json.dumps(vars(revisions), indent=1).encode()
-        )
+    if revisions != before:  # First, so that a crash cannot lose a mark.
+        write_document(revisions_path(course, assignment), revisions)
     session.commit()
     return [
         f"{cell} was removed. Its manual marks are kept in {revisions_path(course, assignment)}, "
         "and count again if the cell comes back."
-        for cell in sorted(revisions.set_aside.keys() - kept_before)
+        for cell in sorted(revisions.set_aside.keys() - before.set_aside.keys())
     ]
 
 
-def _assignment(gradebook: api.Gradebook, name: str) -> api.Assignment | None:
-    return gradebook.db.query(api.Assignment).filter_by(name=name).one_or_none()
+def stored_cells(course: Course, assignment: str) -> dict[str, set[str]]:
+    """The names of the cells that the gradebook has, by notebook."""
+    query = select(api.Notebook.name, api.SourceCell.name).select_from(api.Notebook)
+    query = (
+        query.join(api.Assignment)
+        .outerjoin(api.SourceCell)
+        .where(api.Assignment.name == assignment)
+    )
+    known: dict[str, set[str]] = {}
+    if course.has_gradebook:
+        with course.transaction() as connection:
+            for notebook, cell in connection.execute(query):
+                known.setdefault(notebook, set()).add(cell)
+    return known
 
 
-def _unknown(gradebook: api.Gradebook, assignment: str, masters: Sequence[Master]) -> set[str]:
-    row = _assignment(gradebook, assignment)
-    known = {n.name: {c.name for c in n.source_cells} for n in row.notebooks} if row else {}
+def _unknown(course: Course, assignment: str, masters: Sequence[Master]) -> set[str]:
+    known = stored_cells(course, assignment)
     return {
         f"{master.name}/{cell.name}"
         for master in masters

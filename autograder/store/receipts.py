@@ -1,6 +1,6 @@
 """What the LMS said about the work that is now in `submitted/`."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.store.course import Course
@@ -35,7 +35,7 @@ def read_receipt(course: Course, assignment: str, student: str) -> Receipt | Non
 
 
 def write_receipt(course: Course, assignment: str, student: str, receipt: Receipt) -> None:
-    write_document(_path(course, assignment, student), asdict(receipt))
+    write_document(_path(course, assignment, student), receipt)
 
 
 def feedback_name(course: Course, assignment: str, student: str, notebook: str) -> str:

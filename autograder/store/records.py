@@ -1,18 +1,16 @@
-"""What grading learned about a submission, beyond the scores in the gradebook.
+"""What grading learned about a submission, beyond the scores in the gradebook."""
 
-A record is written last, so a submission counts as graded only once everything else is in place.
-"""
-
-import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from autograder.base.files import CLUTTER, folder_digest, replace_file
-from autograder.notes import Verdict
+from autograder.base.files import CLUTTER, folder_digest
+from autograder.notes import Note, Verdict
 from autograder.store.course import Course
+from autograder.store.documents import Damaged, Fields, read_document, write_document
 
-FORMAT_VERSION = 1
+# Format 1 counted these as part of the work.
+_NEWER_CLUTTER = {"Thumbs.db", "desktop.ini"}
 
 
 @dataclass(frozen=True)
@@ -21,41 +19,54 @@ class Record:
     submission_digest: str = ""
     source_digest: str = ""
     environment_digest: str = ""
-    flags: list[str] = field(default_factory=list)
-    """What the instructor should be told. For held work, the first is the reason."""
-    repairs: list[str] = field(default_factory=list)
-    """Every repair, harmless ones included."""
+    notes: list[Note] = field(default_factory=list)
+    """For held work, the first is the reason."""
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     """By `notebook/grade_id`."""
     seconds: float = 0.0
 
+    @property
+    def flags(self) -> list[str]:
+        return [note.words() for note in self.notes if note.weight != "repair"]
 
-def submission_digest(course: Course, assignment: str, student: str) -> str:
-    folder = course.folder("submitted", assignment, student)
-    return folder_digest(folder, [*course.directory.ignore, *CLUTTER])
 
-
-def source_digest(course: Course, assignment: str) -> str:
-    """Hash the master notebooks and their data."""
-    folder = course.folder("source", assignment)
-    return folder_digest(folder, course.directory.ignore, follow_links=True)
+def submission_digest(course: Course, assignment: str, student: str, stored: str = "") -> str:
+    """Hash the work. Where `stored` is format 1's hash of this very work, that is returned."""
+    folder, ignore = course.folder("submitted", assignment, student), course.directory.ignore
+    digest = folder_digest(folder, [*ignore, *CLUTTER])
+    if stored in ("", digest):
+        return digest
+    is_same = stored == folder_digest(folder, [*ignore, *set(CLUTTER) - _NEWER_CLUTTER])
+    return stored if is_same else digest
 
 
 def read_record(course: Course, assignment: str, student: str) -> Record | None:
     """Return None for work that `course grade` has not met; stock nbgrader may have."""
-    path = record_path(course, assignment, student)
-    if not path.exists():
-        return None
-    stored = json.loads(path.read_bytes())
-    del stored["version"]
-    verdicts = {cell: Verdict(**verdict) for cell, verdict in stored.pop("verdicts").items()}
-    return Record(**stored, verdicts=verdicts)
+    try:
+        return read_document(record_path(course, assignment, student), Record, _from_format_1)
+    except Damaged:  # Grading again writes it anew.
+        return Record("interrupted")
 
 
 def write_record(course: Course, assignment: str, student: str, record: Record) -> None:
-    content = json.dumps({"version": FORMAT_VERSION, **asdict(record)}, indent=1)
-    replace_file(record_path(course, assignment, student), content.encode())
+    write_document(record_path(course, assignment, student), record)
+
+
+def outdate_stock_grades(course: Course, assignment: str, student: str) -> None:
+    """Call this before replacing work: nbgrader keeps no digest, so its scores would pass on."""
+    is_graded = course.folder("autograded", assignment, student).is_dir()
+    if is_graded and not record_path(course, assignment, student).exists():
+        write_record(course, assignment, student, Record("held"))
 
 
 def record_path(course: Course, assignment: str, student: str) -> Path:
     return course.records_folder(assignment) / "students" / f"{student}.json"
+
+
+def _from_format_1(fields: Fields) -> Fields:
+    flags, repairs = fields.pop("flags"), fields.pop("repairs")
+    notes = [{"kind": "worded_flag", "detail": flag} for flag in flags]
+    notes += [{"kind": "worded_repair", "detail": text} for text in repairs if text not in flags]
+    if notes and fields["status"] == "held":
+        notes[0]["kind"] = "worded_hold"
+    return fields | {"notes": notes}

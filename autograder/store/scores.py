@@ -1,12 +1,9 @@
-"""Reads and writes automatic scores, one transaction a submission.
+"""Writes automatic scores, one transaction a submission.
 
 Plain statements on one connection cost a small part of what nbgrader's object interface does.
 Manual marks, extra credit and manual comments are never written here.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import uuid4
@@ -14,68 +11,34 @@ from uuid import uuid4
 from nbgrader import api
 from sqlalchemy import Boolean, Connection, and_, bindparam, insert, or_, select, update
 
+from autograder.base.files import Files
 from autograder.store.questions import entry_kinds
+from autograder.store.records import Record
 
 NO_RESPONSE = "No response."
-STUDENT, SUBMISSION, SUBMITTED_NOTEBOOK, GRADE, COMMENT, CELL, NOTEBOOK, ASSIGNMENT = (
+STUDENT, SUBMISSION, SUBMITTED_NOTEBOOK, GRADE, COMMENT = (
     api.Base.metadata.tables[name]
-    for name in (
-        *("student", "submitted_assignment", "submitted_notebook", "grade", "comment"),
-        *("base_cell", "notebook", "assignment"),
-    )
+    for name in ("student", "submitted_assignment", "submitted_notebook", "grade", "comment")
 )
 AutoScores = dict[str, float | None]
 """By `notebook/grade_id`. None, or no entry, is a cell that a person must mark."""
 
 
 @dataclass(frozen=True)
-class Entry:
+class Outcome:
+    """All that grading one submission gave."""
+
     student: str
+    record: Record
     timestamp: datetime | None = None
     scores: AutoScores = field(default_factory=dict)
     unanswered: frozenset[str] = frozenset()
-    is_new_attempt: bool = False
-
-
-def read_scores(
-    gradebook: api.Gradebook, assignment: str
-) -> tuple[dict[str, AutoScores], dict[str, AutoScores]]:
-    """Return each student's automatic scores, and their manual marks."""
-    query = (
-        select(
-            SUBMISSION.c.student_id,
-            NOTEBOOK.c.name,
-            CELL.c.name,
-            GRADE.c.auto_score,
-            GRADE.c.manual_score,
-        )
-        .select_from(SUBMISSION.join(ASSIGNMENT))
-        .outerjoin(SUBMITTED_NOTEBOOK, SUBMITTED_NOTEBOOK.c.assignment_id == SUBMISSION.c.id)
-        .outerjoin(NOTEBOOK, NOTEBOOK.c.id == SUBMITTED_NOTEBOOK.c.notebook_id)
-        .outerjoin(GRADE, GRADE.c.notebook_id == SUBMITTED_NOTEBOOK.c.id)
-        .outerjoin(CELL, CELL.c.id == GRADE.c.cell_id)
-        .where(ASSIGNMENT.c.name == assignment)
-    )
-    automatic: dict[str, AutoScores] = {}
-    manual: dict[str, AutoScores] = defaultdict(dict)
-    with gradebook.engine.connect() as connection:
-        for student, notebook, cell, auto_score, manual_score in connection.execute(query):
-            scores = automatic.setdefault(student, {})
-            if cell is not None:
-                scores[f"{notebook}/{cell}"] = auto_score
-                if manual_score is not None:
-                    manual[student][f"{notebook}/{cell}"] = manual_score
-    return automatic, dict(manual)
-
-
-def known_students(gradebook: api.Gradebook) -> set[str]:
-    with gradebook.engine.connect() as connection:
-        return set(connection.scalars(select(STUDENT.c.id)))
+    files: Files = field(default_factory=dict)
+    """For `autograded/`."""
 
 
 class ScoreWriter:
     def __init__(self, gradebook: api.Gradebook, assignment: str) -> None:
-        self._engine = gradebook.engine
         row = gradebook.find_assignment(assignment)
         self._assignment_id = row.id
         self._notebook_ids = [notebook.id for notebook in row.notebooks]
@@ -84,44 +47,42 @@ class ScoreWriter:
             for cell in (*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells):
                 for kind in entry_kinds(cell):
                     self._cells[kind].append((f"{notebook.name}/{cell.name}", notebook.id, cell.id))
-        gradebook.db.remove()
 
-    @contextmanager
-    def writing(self, entry: Entry) -> Iterator[None]:
-        """Write the entry, and commit it if the block succeeds."""
-        with self._engine.begin() as connection:
-            notebooks = self._submitted_notebooks(connection, entry)
-            grades = [
-                {"n": notebooks[notebook], "c": cell, "score": entry.scores.get(key)}
-                | {"is_open": entry.scores.get(key) is None, "is_new": entry.is_new_attempt}
-                for key, notebook, cell in self._cells[api.Grade]
-            ]
-            comments = [
-                {
-                    "n": notebooks[notebook],
-                    "c": cell,
-                    "text": NO_RESPONSE if key in entry.unanswered else None,
-                }
-                for key, notebook, cell in self._cells[api.Comment]
-            ]
-            for statement, rows in ((SET_GRADE, grades), (SET_COMMENT, comments)):
-                if rows:
-                    connection.execute(statement, rows)
-            yield
+    def write(self, connection: Connection, outcome: Outcome, is_new_attempt: bool) -> None:
+        notebooks = self._submitted_notebooks(connection, outcome, is_new_attempt)
+        grades = [
+            {"n": notebooks[notebook], "c": cell, "score": outcome.scores.get(key)}
+            | {"is_open": outcome.scores.get(key) is None, "is_new": is_new_attempt}
+            for key, notebook, cell in self._cells[api.Grade]
+        ]
+        comments = [
+            {"n": notebooks[notebook], "c": cell}
+            | {"text": NO_RESPONSE if key in outcome.unanswered else None}
+            for key, notebook, cell in self._cells[api.Comment]
+        ]
+        for statement, rows in ((SET_GRADE, grades), (SET_COMMENT, comments)):
+            if rows:
+                connection.execute(statement, rows)
 
-    def _submitted_notebooks(self, connection: Connection, entry: Entry) -> dict[str, str]:
+    def _submitted_notebooks(
+        self, connection: Connection, outcome: Outcome, is_new_attempt: bool
+    ) -> dict[str, str]:
         """Find or make the submission's rows. Return its notebooks' ids by the master's."""
-        who = {"student": entry.student, "assignment": self._assignment_id}
+        who = {"student": outcome.student, "assignment": self._assignment_id}
         if (submission := connection.scalar(FIND_SUBMISSION, who)) is not None:
-            if entry.timestamp or entry.is_new_attempt:  # Otherwise one entered by hand stays.
-                connection.execute(SET_TIMESTAMP, {"s": submission, "time": entry.timestamp})
+            if outcome.timestamp or is_new_attempt:  # Otherwise one entered by hand stays.
+                connection.execute(SET_TIMESTAMP, {"s": submission, "time": outcome.timestamp})
             return dict(connection.execute(FIND_NOTEBOOKS, {"s": submission}).all())
 
         if connection.scalar(FIND_STUDENT, who) is None:
-            connection.execute(insert(STUDENT), {"id": entry.student})
+            connection.execute(insert(STUDENT), {"id": outcome.student})
         submission = uuid4().hex
-        row = {"id": submission, "assignment_id": self._assignment_id, "student_id": entry.student}
-        connection.execute(insert(SUBMISSION), row | {"timestamp": entry.timestamp})
+        row = {
+            "id": submission,
+            "assignment_id": self._assignment_id,
+            "student_id": outcome.student,
+        }
+        connection.execute(insert(SUBMISSION), row | {"timestamp": outcome.timestamp})
         notebooks = {own: uuid4().hex for own in self._notebook_ids}
         for own, id_ in notebooks.items():
             row = {"id": id_, "assignment_id": submission, "notebook_id": own}

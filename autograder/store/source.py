@@ -1,10 +1,10 @@
 """Turns an assignment's source notebooks into masters, by nbgrader's own release steps."""
 
 import copy
-import json
 import logging
 import re
-from contextlib import chdir
+from contextlib import chdir, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
@@ -20,20 +20,27 @@ from nbgrader.preprocessors import (
 from traitlets.utils.importstring import import_item
 
 from autograder.base.errors import CourseError
-from autograder.base.files import Files, replace_file, walk
+from autograder.base.files import Files, digest_of, walk
 from autograder.notebook.cells import runnable
 from autograder.notebook.masters import Master, MasterCell
 from autograder.store.course import Course
-from autograder.store.records import source_digest
+from autograder.store.documents import Damaged, read_document, write_document
+from autograder.store.outline import Outline
 
 LOG = logging.getLogger(__name__)
 LOG.setLevel(logging.ERROR)
 WRITTEN_FILE = re.compile(r'"%%(?:write)?file +([\w./-]+) *\\n')
 
 
+@dataclass(frozen=True)
+class Expansion:
+    key: str
+    sources: list[str]
+
+
 def load_masters(course: Course, assignment: str) -> list[Master]:
     course.require(assignment)
-    paths = sorted(course.folder("source", assignment).glob("*.ipynb"))
+    paths = Outline(course, assignment).paths
     if not paths:
         raise CourseError(f"{course.folder('source', assignment)} holds no notebook.")
     return [_build_master(course, assignment, path) for path in paths]
@@ -111,19 +118,17 @@ def _instantiate_tests(
     if not any(step.autotest_delimiter in cell.source for cell in code):
         return notebook
     templates = course.root / step.autotest_filename
-    key = [
-        source_digest(course, assignment),
-        templates.read_text("utf-8") if templates.exists() else "",
-        [cell.source for cell in code],
-    ]
-    cache = (
-        course.records_folder(assignment) / "autotests" / f"{resources['metadata']['name']}.json"
-    )
-    if not cache.exists() or json.loads(cache.read_bytes())["key"] != key:
+    template = templates.read_text("utf-8") if templates.exists() else ""
+    key = digest_of([Outline(course, assignment).digest, template, [c.source for c in code]])
+    path = course.records_folder(assignment) / f"autotests/{resources['metadata']['name']}.json"
+    kept = None
+    with suppress(Damaged):
+        kept = read_document(path, Expansion)
+    if not kept or kept.key != key:
         expanded = step(copy.deepcopy(notebook), resources)[0]
-        sources = [cell.source for cell in expanded.cells if cell.cell_type == "code"]
-        replace_file(cache, json.dumps({"key": key, "sources": sources}).encode())
-    for cell, source in zip(code, json.loads(cache.read_bytes())["sources"], strict=True):
+        kept = Expansion(key, [cell.source for cell in expanded.cells if cell.cell_type == "code"])
+        write_document(path, kept)
+    for cell, source in zip(code, kept.sources, strict=True):
         cell.source = source
     return notebook
 

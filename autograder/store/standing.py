@@ -1,51 +1,130 @@
-"""One student's standing on one assignment: what feedback, export and the report show."""
+"""Where one student stands on one assignment: what every command shows or acts on."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from autograder.notes import Note, Verdict
+
+DIGITS = 6  # Enough for any mark, and 0.1 + 0.2 comes out as 0.3.
+Status = Literal["graded", "unmarked", "provisional", "held", "missing"]
 
 
 @dataclass(frozen=True)
-class Mark:
-    """One cell that carries points."""
+class Grade:
+    """One cell that carries points, and what one student has for it."""
 
     notebook: str
     name: str
     kind: Literal["test", "written", "task"]
     max_score: float
-    score: float | None
-    """The manual mark, or else the automatic one, plus extra credit. None awaits marking."""
-    message: str = ""
-    mistake: str = ""
+    auto: float | None = None
+    manual: float | None = None
+    extra: float = 0.0
+    verdict: Verdict = field(default_factory=lambda: Verdict(0.0))
 
     @property
     def key(self) -> str:
         return f"{self.notebook}/{self.name}"
 
+    @property
+    def score(self) -> float | None:
+        """The manual mark, or else the automatic score, plus extra credit. None awaits marking."""
+        score = self.auto if self.manual is None else self.manual
+        return None if score is None else round(score + self.extra, DIGITS)
+
 
 @dataclass(frozen=True)
-class Result:
+class Lateness:
+    is_late: bool = False
+    seconds: float = 0.0
+    penalties: dict[str, float] = field(default_factory=dict)
+    """By notebook. Empty where no rule gives a penalty, which nbgrader tells from one of zero."""
+    notes: list[Note] = field(default_factory=list)
+    is_time_unknown: bool = False
+
+
+@dataclass(frozen=True)
+class GivenScore:
+    points: float
+    comment: str
+    submission_digest: str
+    """The work that the score was given for. Empty if nothing had been handed in."""
+
+
+@dataclass(frozen=True)
+class Standing:
     student: str
     name: str
-    status: Literal["graded", "held", "missing"]
-    score: float | None
-    """After the late penalty. None for held and missing work."""
-    max_score: float
-    marks: list[Mark]
-    comments: dict[str, str]
-    """The marker's comments, by `notebook/grade_id`."""
-    flags: list[str]
-    repairs: list[str]
-    late: bool
-    seconds_late: float
-    penalty: float
-    is_final: bool
-    """Graded, with nothing left to mark."""
-    seconds: float
-    """How long the submission took to run."""
-    email: str = ""
-    is_given: bool = False
-    """The score was given with `course score`, so there may be no autograded notebook."""
-    given_comment: str = ""
-    """What the instructor wrote to the student with a given score."""
-    is_time_unknown: bool = False
-    """Handed in, but nothing says whether on time."""
+    email: str
+    assignment: str
+    titles: Mapping[str, str]
+    """A reader's name for each cell, by `notebook/grade_id`."""
+    grades: list[Grade]
+    """In reading order. They have no scores unless `is_scored`."""
+    submission_digest: str = ""
+    is_scored: bool = False
+    needs_grading: bool = False
+    """`course grade` would run this work."""
+    comments: dict[str, str] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
+    lateness: Lateness = Lateness()
+    given: GivenScore | None = None
+    """A score from `course score`, in place of the grades."""
+    seconds: float = 0.0
+    """How long the work took to run."""
+
+    @property
+    def status(self) -> Status:
+        if not self.is_scored and not self.given:
+            return "held" if self.weighing("hold") else "missing"
+        if self.weighing("doubt"):
+            return "provisional"
+        return "unmarked" if self.unmarked else "graded"
+
+    @property
+    def is_final(self) -> bool:
+        return self.status == "graded"
+
+    @property
+    def unmarked(self) -> list[Grade]:
+        is_open = self.is_scored and not self.given
+        return [grade for grade in self.grades if is_open and grade.score is None]
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(grade.max_score for grade in self.grades), DIGITS)
+
+    @property
+    def penalty(self) -> float:
+        return 0.0 if self.given else round(sum(self.lateness.penalties.values(), 0.0), DIGITS)
+
+    @property
+    def score(self) -> float | None:
+        """After the late penalty. None for held and missing work."""
+        if self.given:
+            return self.given.points
+        earned = sum(grade.score or 0.0 for grade in self.grades)
+        return round(earned - self.penalty, DIGITS) if self.is_scored else None
+
+    @property
+    def flags(self) -> list[str]:
+        """All that the instructor should read, the gravest first."""
+        said = [self.told(note) for note in self.weighing("hold", "doubt", "flag")]
+        return list(dict.fromkeys(said))
+
+    def weighing(self, *weights: str) -> list[Note]:
+        return [note for weight in weights for note in self.notes if note.weight == weight]
+
+    def told(self, note: Note) -> str:
+        """The note in words, with its way out if it stops the work from having a score."""
+        is_stuck = note.weight == "hold" and not self.given
+        way_out = note.way_out(self.assignment, self.student) if is_stuck else ""
+        return f"{note.words(self.titles)} {way_out}".strip()
+
+
+def tally(standings: Iterable[Standing]) -> str:
+    """How many students have each status, in the words that every command uses."""
+    counts = Counter(standing.status for standing in standings)
+    return ", ".join(f"{counts[s]} {s}" for s in get_args(Status) if counts[s]) or "none so far"

@@ -1,185 +1,133 @@
-"""Joins the gradebook, the records and the instructor's decisions into one result a student."""
+"""The one function that says where each student stands. It writes nothing."""
 
-import json
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from shlex import quote
 
 from nbgrader.utils import parse_utc
 
 from autograder.base.errors import CourseError
-from autograder.notes import Verdict
+from autograder.notes import Note
 from autograder.store.course import Course
-from autograder.store.decisions import GivenScore, read_decisions
-from autograder.store.lateness import Lateness, LatePolicy
-from autograder.store.receipts import read_receipt
-from autograder.store.records import Record, read_record, source_digest, submission_digest
+from autograder.store.decisions import read_decisions
+from autograder.store.lateness import LatePolicy
+from autograder.store.outline import Outline
+from autograder.store.records import Record, read_record, submission_digest
 from autograder.store.sheet import Submission, read_sheet
-from autograder.store.standing import Mark, Result
-
-DIGITS = 6  # Enough for any mark, and 0.1 + 0.2 comes out as 0.3.
+from autograder.store.standing import Grade, Standing
 
 
-def load_results(course: Course, assignment: str) -> list[Result]:
-    """Return a result for everyone who is in the gradebook or handed in work, sorted by id."""
+def load_standings(course: Course, assignment: str, environment: str = "") -> list[Standing]:
+    """Return a standing for everyone who is in the gradebook or handed in work, sorted by id.
+
+    `environment` is the digest of the conditions in which work would be graded now. Work that was
+    graded in others keeps its score, but `needs_grading`.
+    """
     course.require(assignment)
-    reader = _Reader(course, assignment)
-    excluded = {name.strip() for name in course.directory.student_id_exclude.split(",")}
-    students = (reader.sheet.students.keys() | reader.folders) - excluded
-    return [reader.result(student) for student in sorted(students)]
+    reader = _Reader(course, assignment, environment)
+    if not (reader.blanks or reader.sheet.submissions or environment):
+        raise CourseError(
+            f"The gradebook has no questions for {assignment}. Run `course grade {assignment}`."
+        )
+    students = (reader.sheet.students.keys() | reader.folders) - course.excluded
+    return [reader.standing(student) for student in sorted(students)]
 
 
 class _Reader:
-    def __init__(self, course: Course, assignment: str) -> None:
-        self.course, self.assignment = course, assignment
-        self.regrade = f"Run `course grade {assignment}`."
-        with course.gradebook() as gradebook:
-            self.sheet = read_sheet(gradebook, assignment)
-        if not self.sheet.cells and not self.sheet.submissions:
-            raise CourseError(f"The gradebook has no questions for {assignment}. {self.regrade}")
-        self.cells = _in_reading_order(self.sheet.cells, course.folder("source", assignment))
+    def __init__(self, course: Course, assignment: str, environment: str) -> None:
+        self.course, self.assignment, self.environment = course, assignment, environment
+        self.sheet = read_sheet(course, assignment)
+        self.outline = Outline(course, assignment)
+        # The gradebook keeps no positions.
+        places = {key: place for place, key in enumerate(self.outline.titles)}
+        self.blanks = sorted(
+            self.sheet.blanks.values(), key=lambda g: (g.notebook, places.get(g.key, 0), g.name)
+        )
         self.folders = course.submissions(assignment)
-        self.source_digest = source_digest(course, assignment)
         self.decisions = read_decisions(course, assignment)
         self.policy = LatePolicy(course, assignment, self.sheet, self.decisions)
 
-    def result(self, student: str) -> Result:
-        is_in = student in self.folders
-        digest = submission_digest(self.course, self.assignment, student) if is_in else ""
-        result = self._from_grading(student, digest)
-        if given := self.decisions.scores.get(student):
-            return self._with_given_score(result, given, digest)
-        return result
-
-    def _from_grading(self, student: str, digest: str) -> Result:
-        record = read_record(self.course, self.assignment, student)
+    def standing(self, student: str) -> Standing:
         name, email = self.sheet.students.get(student, ("", ""))
-        missing = Result(
-            student=student,
-            name=name,
-            email=email,
-            status="missing",
-            score=None,
-            max_score=round(sum(cell.max_score for cell in self.cells), DIGITS),
-            marks=self.cells,
-            comments={},
-            flags=[],
-            repairs=[],
-            late=False,
-            seconds_late=0.0,
-            penalty=0.0,
-            is_final=False,
-            seconds=0.0,
-        )
-        if student not in self.folders and (record or not self._is_autograded(student)):
-            gone = "Work that was handed in before is no longer in the submitted folder."
-            return replace(missing, flags=[gone] if record else [])
+        blank = Standing(student, name, email, self.assignment, self.outline.titles, self.blanks)
+        return self._with_given_score(self._from_grading(blank))
 
-        receipt = read_receipt(self.course, self.assignment, student)
-        reasons = self._reasons_to_hold(student, record, digest)
-        lateness = self.policy.judge(student, receipt, is_held=bool(reasons))
-        handed_in = replace(
-            missing,
-            status="held",
-            flags=[*reasons, *(receipt.flags if receipt else []), *lateness.flags],
-            late=lateness.late,
-            seconds_late=lateness.seconds,
-            is_time_unknown=lateness.is_time_unknown,
-        )
-        return (
-            handed_in if reasons else self._scored(handed_in, record or Record("graded"), lateness)
-        )
+    def _from_grading(self, blank: Standing) -> Standing:
+        student, submission = blank.student, self.sheet.submissions.get(blank.student)
+        record = read_record(self.course, self.assignment, student)
+        autograded = self.course.folder("autograded", self.assignment, student)
+        if student not in self.folders and (record or not (submission and autograded.is_dir())):
+            return replace(blank, notes=[Note("work_gone")] if record else [])
+        try:
+            digest = self._digest(student, record)
+        except (OSError, RecursionError) as error:
+            return replace(blank, notes=[Note("folder_unreadable", detail=str(error))])
 
-    def _scored(self, result: Result, record: Record, lateness: Lateness) -> Result:
-        submission = self.sheet.submissions[result.student]
-        marks = [_mark(cell, submission, record) for cell in self.cells]
-        penalty = sum(lateness.penalties.values())
-        flagged = [f"{notebook} is flagged in Formgrader." for notebook in submission.flagged]
+        if stale := self._staleness(student, record, digest, autograded):
+            record = Record("held", notes=[Note(stale)])
+        record = record or Record("graded")
+        is_scored = record.status == "graded"
+        lateness = self.policy.judge(student, is_held=not is_scored)
+        standing = replace(
+            blank,
+            submission_digest=digest,
+            needs_grading=bool(stale)
+            or record.environment_digest != (self.environment or record.environment_digest)
+            or (is_scored and not any(autograded.glob("*.ipynb"))),
+            notes=[*record.notes, *lateness.notes],
+            lateness=lateness if is_scored else replace(lateness, penalties={}),
+        )
+        return self._scored(standing, record, submission) if is_scored and submission else standing
+
+    def _digest(self, student: str, record: Record | None) -> str:
+        if student not in self.folders:
+            return ""
+        earlier = record or self.decisions.scores.get(student)
+        stored = earlier.submission_digest if earlier else ""
+        return submission_digest(self.course, self.assignment, student, stored)
+
+    def _staleness(self, student: str, record: Record | None, digest: str, autograded: Path) -> str:
+        """The kind of note that says why what is stored no longer counts, if it does not."""
+        submission = self.sheet.submissions.get(student)
+        if record is None:
+            if not submission or not autograded.is_dir():
+                return "not_graded"
+            return "work_changed" if _is_newer(self.folders.get(student), submission) else ""
+        if record.status == "interrupted":
+            return "interrupted"
+        if record.submission_digest != digest:
+            return "work_changed"
+        if not self.outline.matches(record.source_digest):
+            return "source_changed"
+        if record.status == "held":
+            return ""
+        scores = {key: grade.auto for key, grade in submission.grades.items()} if submission else {}
+        is_ours = all(scores.get(key) == verdict.score for key, verdict in record.verdicts.items())
+        return "" if submission and is_ours else "overwritten"
+
+    def _scored(self, standing: Standing, record: Record, submission: Submission) -> Standing:
+        def grade(blank: Grade) -> Grade:
+            stored = submission.grades.get(blank.key, blank)
+            return replace(stored, verdict=record.verdicts.get(blank.key, blank.verdict))
+
+        flagged = [Note("flagged_by_hand", detail=notebook) for notebook in submission.flagged]
         return replace(
-            result,
-            status="graded",
-            score=round(sum(submission.totals().values(), 0.0) - penalty, DIGITS),
-            marks=marks,
+            standing,
+            is_scored=True,
+            grades=list(map(grade, self.blanks)),
             comments=submission.comments,
-            flags=[*record.flags, *result.flags, *flagged],
-            repairs=record.repairs,
-            penalty=round(float(penalty), DIGITS),
-            is_final=lateness.is_settled and all(mark.score is not None for mark in marks),
+            notes=[*standing.notes, *flagged],
             seconds=record.seconds,
         )
 
-    def _is_autograded(self, student: str) -> bool:
-        folder = self.course.folder("autograded", self.assignment, student)
-        return student in self.sheet.submissions and folder.is_dir()
-
-    def _reasons_to_hold(self, student: str, record: Record | None, digest: str) -> list[str]:
-        changed = f"The work has changed since it was graded. {self.regrade}"
-        if record is None:
-            if not self._is_autograded(student):
-                return [f"Not graded yet. {self.regrade}"]
-            is_newer = _is_newer(self.folders.get(student), self.sheet.submissions[student])
-            return [changed] if is_newer else []
-        if record.status == "interrupted":
-            return [f"Grading was interrupted. {self.regrade}"]
-        if record.submission_digest != digest:
-            return [changed]
-        if record.source_digest != self.source_digest:
-            return [f"The assignment has changed since this was graded. {self.regrade}"]
-        if record.status == "held":
-            way_out = (
-                f"Fix the work and run `course grade {self.assignment}`, "
-                f"or run `course score {self.assignment} {quote(student)} POINTS`."
-            )
-            return [*record.flags, way_out]
-        if student not in self.sheet.submissions:
-            return [
-                f"The gradebook has lost this work. Run `course grade {self.assignment} --force`."
-            ]
-        return []
-
-    def _with_given_score(self, result: Result, given: GivenScore, digest: str) -> Result:
-        if given.submission_digest != digest:
-            command = f"course score {self.assignment} {quote(result.student)} --clear"
-            flag = (
-                f"The score of {given.points:g} that you gave was for other work and does not "
-                f"count. Drop it with `{command}`."
-            )
-            return replace(result, flags=[*result.flags, flag], is_final=False)
-        state = f"graded at {result.score:g}" if result.score is not None else result.status
-        reason = result.flags[:1] if result.status == "held" else []
-        return replace(
-            result,
-            status="graded",
-            score=given.points,
-            flags=[f"You gave this score with `course score`; the work is {state}.", *reason],
-            penalty=0.0,
-            is_final=True,
-            is_given=True,
-            given_comment=given.comment,
-        )
-
-
-def _in_reading_order(cells: list[Mark], source: Path) -> list[Mark]:
-    """The gradebook keeps no positions, so they come from the master notebooks."""
-    positions: dict[str, int] = {}
-    for notebook in {cell.notebook for cell in cells}:
-        with suppress(OSError, ValueError, KeyError):
-            for cell in json.loads((source / f"{notebook}.ipynb").read_bytes())["cells"]:
-                name = cell["metadata"].get("nbgrader", {}).get("grade_id")
-                positions.setdefault(f"{notebook}/{name}", len(positions))
-    return sorted(cells, key=lambda cell: (cell.notebook, positions.get(cell.key, 0), cell.name))
-
-
-def _mark(cell: Mark, submission: Submission, record: Record) -> Mark:
-    score = submission.scores.get(cell.notebook, {}).get(cell.name)
-    verdict = record.verdicts.get(cell.key, Verdict(0.0))
-    return replace(
-        cell,
-        score=None if score is None else round(score, DIGITS),
-        message=verdict.message,
-        mistake=verdict.mistake,
-    )
+    def _with_given_score(self, standing: Standing) -> Standing:
+        if not (given := self.decisions.scores.get(standing.student)):
+            return standing
+        if given.submission_digest != standing.submission_digest:
+            note = Note("given_for_other_work", detail=f"{given.points:g}")
+            return replace(standing, notes=[*standing.notes, note])
+        state = standing.status if standing.score is None else f"graded at {standing.score:g}"
+        notes = [Note("given", detail=state), *standing.weighing("hold", "repair")]
+        return replace(standing, given=given, notes=notes)
 
 
 def _is_newer(folder: Path | None, submission: Submission) -> bool:

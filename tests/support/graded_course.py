@@ -11,8 +11,10 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from nbgrader.converters import GenerateAssignment
 
+from autograder.notes import Note
 from autograder.store.course import Course
-from autograder.store.records import Record, source_digest, submission_digest, write_record
+from autograder.store.outline import Outline
+from autograder.store.records import Record, submission_digest, write_record
 
 PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJ"
@@ -114,9 +116,13 @@ class GradedCourse:
                 gradebook.find_comment(cell, "p1", "ps1", student).manual_comment = comment
             gradebook.db.commit()
 
-    def record(self, student, status="graded", **fields):
-        digests = submission_digest(self.course, "ps1", student), source_digest(self.course, "ps1")
-        write_record(self.course, "ps1", student, Record(status, *digests, **fields))
+    def record(self, student, status="graded", flags=(), repairs=(), notes=(), **fields):
+        work = submission_digest(self.course, "ps1", student)
+        kind = "worded_hold" if status == "held" else "worded_flag"
+        notes = [*notes, *(Note(kind, detail=flag) for flag in flags)]
+        notes += [Note("worded_repair", detail=repair) for repair in repairs]
+        record = Record(status, work, Outline(self.course, "ps1").digest, notes=notes, **fields)
+        write_record(self.course, "ps1", student, record)
 
     def page(self, student, notebook="p1"):
         return self.course.folder("feedback", "ps1", student) / f"{notebook}.html"

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from autograder.cli import app
-from autograder.store.standings import load_results
+from autograder.store.standings import load_standings
 from tests.support.graded_course import GradedCourse
 
 
@@ -16,7 +16,7 @@ def fully_marked(graded, student, **details):
 
 
 def results_of(graded):
-    return {result.student: result for result in load_results(graded.course, "ps1")}
+    return {result.student: result for result in load_standings(graded.course, "ps1")}
 
 
 def run(*arguments):

@@ -1,13 +1,12 @@
 """The scratch folder in which one notebook at a time runs."""
 
 import os
-import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.base.files import Files, write_files
+from autograder.base.files import Files, remove, write_files
 
 BY_PRODUCTS = ("__pycache__", ".ipynb_checkpoints")
 DEEPEST_KEPT = 32
@@ -90,24 +89,3 @@ def _plain_files(folder: Path, depth: int = DEEPEST_KEPT) -> Iterator[tuple[Path
             elif entry.is_file(follow_symlinks=False):
                 with suppress(FileNotFoundError):
                     yield Path(entry), entry.stat(follow_symlinks=False).st_size
-
-
-def remove(path: Path) -> None:
-    """Delete a file or a tree, whatever permissions and depth its maker gave it."""
-    if not stat.S_ISDIR(path.lstat().st_mode):
-        path.unlink()
-        return
-    # Folders are moved up to the top as they are met, so no path grows long.
-    path.chmod(0o700)
-    pending = [path]
-    while pending:
-        folder = pending.pop()
-        for child in list(folder.iterdir()):
-            if not stat.S_ISDIR(child.lstat().st_mode):
-                child.unlink()
-                continue
-            child.chmod(0o700)
-            pending.append(child.rename(path / os.urandom(16).hex()))
-        if folder != path:
-            folder.rmdir()
-    path.rmdir()

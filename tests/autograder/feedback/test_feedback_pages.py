@@ -13,8 +13,9 @@ from autograder.cli import app
 from autograder.feedback import write_feedback
 from autograder.notes import Verdict
 from autograder.safe_html.cells import show_markdown
-from autograder.store.decisions import Decisions, GivenScore, write_decisions
+from autograder.store.decisions import deciding
 from autograder.store.records import submission_digest
+from autograder.store.standing import GivenScore
 from tests.support.graded_course import (
     PIXEL,
     GradedCourse,
@@ -66,7 +67,8 @@ def test_lateness_and_its_penalty_are_stated(graded):
     with graded.course.gradebook() as gradebook:
         gradebook.update_or_create_assignment("ps1", duedate=datetime(2026, 3, 1, 12))
         gradebook.update_or_create_submission("ps1", "ada", timestamp=datetime(2026, 3, 2, 15))
-    write_decisions(graded.course, "ps1", Decisions(percent_a_day=50))
+    with deciding(graded.course, "ps1") as decisions:
+        decisions.percent_a_day = 50
     text = visible_text(fresh_page(graded))
     assert "Handed in 1 day 3 hours late. The score is after a penalty of 5 points." in text
     assert "0 / 10" in text
@@ -102,7 +104,8 @@ def test_a_score_given_to_held_work_shows_no_older_attempt(graded):
     graded.hand_in("ada")
     graded.record("ada", "held", flags=["Unreadable."])
     given = GivenScore(7, "Scored from the PDF.", submission_digest(graded.course, "ps1", "ada"))
-    write_decisions(graded.course, "ps1", Decisions(scores={"ada": given}))
+    with deciding(graded.course, "ps1") as decisions:
+        decisions.scores["ada"] = given
     text = visible_text(fresh_page(graded))
     assert text.endswith(
         "7 / 10 points Your instructor set this score by hand.Scored from the PDF."

@@ -5,12 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
+from autograder.base.wording import duration
 from autograder.cli import app
 from autograder.feedback import write_feedback
 from autograder.feedback.report import write_report
 from autograder.feedback.statistics import MAX_BARS, histogram, spread
 from autograder.notes import Verdict
-from autograder.safe_html.document import duration
 from tests.support.graded_course import GradedCourse, visible_text
 
 
@@ -71,7 +71,7 @@ def test_the_command_copes_with_no_class_at_all(tmp_path, monkeypatch):
     GradedCourse.create(tmp_path)
     monkeypatch.chdir(tmp_path)
     output = CliRunner().invoke(app, ["report", "ps1"], catch_exceptions=False).output
-    assert "0 graded, 0 held, 0 missing." in output
+    assert "none so far" in output
     assert texts(tmp_path / "reports" / "ps1.html", ".notice") == [
         "No work has been collected yet."
     ]

@@ -10,13 +10,13 @@ import psutil
 import pytest
 
 from autograder.base.errors import CourseError
-from autograder.grading import recording
-from autograder.store.standings import load_results
+from autograder.store import recording
+from autograder.store.standings import load_standings
 from tests.support.small_course import FULL, NO_ABOVE, SPREAD, WRONG_ABOVE, SmallCourse
 
 
 def standing(small):
-    return {r.student: (r.status, r.score) for r in load_results(small.course, "hw")}
+    return {r.student: (r.status, r.score) for r in load_standings(small.course, "hw")}
 
 
 def wait_for(condition):
@@ -52,12 +52,12 @@ def test_a_stopped_run_keeps_whole_submissions_and_resumes(tmp_path, stop):
     grader.send_signal(stop)
     assert grader.wait(60) != 0
     wait_for(lambda: not any(p.is_running() and p.status() != "zombie" for p in family))
-    assert standing(small) == {"ada": ("graded", FULL), "bo": ("held", None)}
+    assert standing(small) == {"ada": ("unmarked", FULL), "bo": ("held", None)}
     assert not (small.root / "autograded/bo").exists()
 
     (gate / "open").mkdir()
     assert list(small.grade().records) == ["bo"]
-    assert standing(small)["bo"] == ("graded", FULL)
+    assert standing(small)["bo"] == ("unmarked", FULL)
 
 
 @pytest.mark.parametrize("failing", ["write_files", "write_record"])
@@ -78,7 +78,7 @@ def test_a_full_disk_leaves_the_old_grading_whole(tmp_path, monkeypatch, failing
     with small.course.gradebook() as gradebook:
         assert gradebook.find_submission("hw", "ada").score == FULL
     small.grade()
-    assert standing(small) == {"ada": ("graded", NO_ABOVE)}
+    assert standing(small) == {"ada": ("unmarked", NO_ABOVE)}
 
 
 def test_a_failure_on_a_full_scratch_disk_is_held_and_then_retried(tmp_path, monkeypatch):
@@ -89,9 +89,9 @@ def test_a_failure_on_a_full_scratch_disk_is_held_and_then_retried(tmp_path, mon
     with monkeypatch.context() as patch:
         patch.setattr(shutil, "disk_usage", lambda _: full)
         assert "is full" in small.grade().records["bo"].flags[0]
-    assert standing(small) == {"ada": ("graded", FULL), "bo": ("held", None)}
+    assert standing(small) == {"ada": ("unmarked", FULL), "bo": ("held", None)}
     assert list(small.grade().records) == ["bo"]
-    assert standing(small)["bo"] == ("graded", NO_ABOVE)
+    assert standing(small)["bo"] == ("unmarked", NO_ABOVE)
 
 
 def test_a_busy_gradebook_stops_the_run_cleanly(tmp_path):
@@ -109,4 +109,4 @@ def test_a_busy_gradebook_stops_the_run_cleanly(tmp_path):
     reader.close()
     assert small.autograded("ada") == before
     small.grade()
-    assert standing(small) == {"ada": ("graded", NO_ABOVE)}
+    assert standing(small) == {"ada": ("unmarked", NO_ABOVE)}

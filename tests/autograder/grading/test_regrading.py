@@ -4,7 +4,7 @@ import pytest
 
 from autograder.base.errors import CourseError
 from autograder.base.files import folder_digest
-from autograder.store.standings import load_results
+from autograder.store.standings import load_standings
 from tests.support.small_course import (
     FULL,
     NO_ABOVE,
@@ -27,7 +27,7 @@ def small(tmp_path):
 
 
 def scores(small):
-    return {result.student: result.score for result in load_results(small.course, "hw")}
+    return {result.student: result.score for result in load_standings(small.course, "hw")}
 
 
 def mark_by_hand(small, student, cell, points):
@@ -69,8 +69,8 @@ def test_no_score_survives_an_earlier_attempt_but_manual_marks_do(small):
     assert not (small.root / "autograded/ada").exists()
 
     small.hand_in("ada", above=WRONG_ABOVE)
-    assert "earlier attempt" in small.grade().records["ada"].flags[0]
-    ada = load_results(small.course, "hw")[0]
+    assert small.grade().records["ada"].flags == []
+    ada = load_standings(small.course, "hw")[0]
     assert (ada.score, ada.comments) == (NO_ABOVE + 2.5, {"work/essay": "Clear."})
 
 
@@ -104,7 +104,7 @@ def test_marks_on_a_removed_question_return_with_it(small):
 
     small.write_master(questions())
     small.grade()
-    ada = load_results(small.course, "hw")[0]
+    ada = load_standings(small.course, "hw")[0]
     assert (ada.score, ada.comments) == (FULL + 2, {"work/essay": "Clear."})
 
 

@@ -12,7 +12,8 @@ def empty_course(tmp_path_factory):
     for assignment in ("ps1", "ps2"):
         (root / "source" / assignment).mkdir(parents=True)
         (root / "source" / assignment / "hw.ipynb").write_text("{}")
-    Course.open(root).gradebook().close()
+    with Course.open(root).gradebook():
+        pass
     return root
 
 

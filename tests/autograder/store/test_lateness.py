@@ -51,7 +51,7 @@ def test_each_day_begun_costs_a_share_of_the_final_score(graded, seconds, score)
     arrive(graded, "ana", seconds=seconds)
     run("due", "ps1", *NEW_YORK, "--penalty", 10)
     ana = results_of(graded)["ana"]
-    assert (ana.score, ana.late, ana.seconds_late) == (score, seconds > 0, seconds)
+    assert (ana.score, ana.lateness.is_late, ana.lateness.seconds) == (score, seconds > 0, seconds)
     assert nbgraders_score(graded) == pytest.approx(score)
 
 
@@ -67,7 +67,7 @@ def test_nbgraders_plugin_and_due_date_apply_to_marks_given_later(graded, config
     arrive(graded, "ana", hours=2)
     graded.mark("ana", "essay", 3)
     assert results_of(graded)["ana"].score == score
-    run("export", "ps1")
+    store_penalties(graded.course, "ps1")
     assert nbgraders_score(graded) == score
 
 
@@ -87,7 +87,7 @@ def test_an_extension_given_before_the_work_reaches_the_gradebook_with_it(graded
     assert results_of(graded)["bo"].status == "missing"
     graded.hand_in("bo")
     arrive(graded, "bo", hours=4)
-    assert not results_of(graded)["bo"].late
+    assert not results_of(graded)["bo"].lateness.is_late
     store_penalties(graded.course, "ps1")
     with graded.course.gradebook() as gradebook:
         assert gradebook.find_submission("ps1", "bo").extension == timedelta(hours=5)
@@ -96,11 +96,11 @@ def test_an_extension_given_before_the_work_reaches_the_gradebook_with_it(graded
 def test_a_late_marker_with_no_time_is_flagged_until_the_time_is_given(graded):
     student = collected(graded, "bo_LATE_1_2_p1.ipynb")
     bo = results_of(graded)[student]
-    assert (bo.late, bo.score, bo.is_final, len(bo.flags)) == (True, 8, True, 1)
+    assert (bo.lateness.is_late, bo.score, bo.is_final, len(bo.flags)) == (True, 8, True, 1)
     run("due", "ps1", *NEW_YORK, "--penalty", 10)
     bo = results_of(graded)[student]
     assert (bo.penalty, bo.is_final) == (0, False)
-    assert "course handed-in" in bo.flags[0]
+    assert "course handed-in" in bo.weighing("doubt")[0].way_out("ps1", student)
     run("handed-in", "ps1", student, "2026-10-07 09:00")
     bo = results_of(graded)[student]
     assert (bo.score, bo.is_final, bo.flags) == (6.4, True, [])
@@ -109,7 +109,7 @@ def test_a_late_marker_with_no_time_is_flagged_until_the_time_is_given(graded):
 def test_a_zone_named_after_collecting_applies_to_the_downloads_times(graded):
     student = collected(graded, "1-2 - Bo Baker - Oct 6, 2026 1229 AM/p1.ipynb")
     run("due", "ps1", *NEW_YORK)
-    assert results_of(graded)[student].seconds_late == 30 * 60
+    assert results_of(graded)[student].lateness.seconds == 30 * 60
 
 
 def test_work_with_no_time_is_named_in_the_summary(graded):

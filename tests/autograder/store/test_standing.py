@@ -22,7 +22,7 @@ def test_scores_equal_nbgraders_with_marks_extra_credit_and_comments(graded):
         theirs = gradebook.find_submission("ps1", "ana").score
     ana = results_of(graded)["ana"]
     assert (ana.status, ana.score, ana.max_score, ana.is_final) == ("graded", theirs, 10, True)
-    assert [(mark.name, mark.kind, mark.score) for mark in ana.marks] == [
+    assert [(mark.name, mark.kind, mark.score) for mark in ana.grades] == [
         ("test_mean", "test", 3),
         ("test_open", "test", 1.5),
         ("essay", "written", 2),
@@ -35,8 +35,8 @@ def test_unmarked_work_is_not_final_and_carries_its_verdicts(graded):
     graded.hand_in("bo", score=0)
     graded.record("bo", verdicts={"p1/test_mean": Verdict(0, "Divide.", "sum")})
     bo = results_of(graded)["bo"]
-    assert (bo.status, bo.score, bo.is_final) == ("graded", 1, False)
-    assert (bo.marks[0].message, bo.marks[2].score) == ("Divide.", None)
+    assert (bo.status, bo.score, bo.is_final) == ("unmarked", 1, False)
+    assert (bo.grades[0].verdict.message, bo.grades[2].score) == ("Divide.", None)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_held_work_shows_no_old_score_and_says_what_to_run(graded, status, chang
     change(graded)
     ana = results_of(graded)["ana"]
     assert (ana.status, ana.score, ana.is_final) == ("held", None, False)
-    assert {mark.score for mark in ana.marks} == {None}
+    assert {mark.score for mark in ana.grades} == {None}
     assert reason in ana.flags[0]
     assert "course grade ps1" in ana.flags[-1]
 
@@ -72,11 +72,11 @@ def test_a_given_score_stands_until_other_work_arrives_and_is_then_flagged(grade
     assert (results_of(graded)["bo"].status, results_of(graded)["bo"].score) == ("missing", None)
     run("score", "ps1", "bo", 0, "--comment", "Nothing came.")
     bo = results_of(graded)["bo"]
-    assert (bo.score, bo.is_final, bo.given_comment, len(bo.flags)) == (0, True, "Nothing came.", 1)
+    assert (bo.score, bo.is_final, bo.given.comment, len(bo.flags)) == (0, True, "Nothing came.", 1)
     graded.hand_in("bo")
     bo = results_of(graded)["bo"]
-    assert (bo.score, bo.is_given) == (5, False)
-    assert "--clear" in bo.flags[0]
+    assert (bo.score, bo.given) == (5, None)
+    assert "--clear" in bo.weighing("doubt")[0].way_out("ps1", "bo")
     run("score", "ps1", "bo", "--clear")
     assert results_of(graded)["bo"].flags == []
 

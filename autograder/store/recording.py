@@ -12,37 +12,38 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.base.files import write_files
-from autograder.engine.execution.workspace import remove
-from autograder.grading.outcome import Outcome
-from autograder.grading.settings import Settings
+from autograder.base.files import remove, write_files
+from autograder.store.course import Course
 from autograder.store.records import Record, read_record, record_path, write_record
-from autograder.store.scores import ScoreWriter
+from autograder.store.scores import Outcome, ScoreWriter
 
 GROUP_SHARED = 0o2770
 
 
 class Recorder:
-    def __init__(self, settings: Settings, writer: ScoreWriter) -> None:
-        self._settings = settings
-        self._course, self._assignment = settings.course, settings.assignment
-        self._writer = writer
-        self._permissions = int(str(settings.autograde.permissions), 8)
+    def __init__(self, course: Course, assignment: str, permissions: int) -> None:
+        self._course, self._assignment, self._permissions = course, assignment, permissions
+        with course.gradebook() as gradebook:
+            self._writer = ScoreWriter(gradebook, assignment)
 
     def record(self, outcome: Outcome) -> None:
-        student = outcome.entry.student
+        student = outcome.student
         folder = self._course.folder("autograded", self._assignment, student)
         draft, old = (folder.with_name(f".{folder.name}.{state}") for state in ("new", "old"))
+        before = read_record(self._course, self._assignment, student)
+        digests = ("", outcome.record.submission_digest)
+        is_new_attempt = bool(before and before.submission_digest not in digests)
         try:
             _discard(draft, old)
             if outcome.files:
                 self._write_draft(draft, outcome)
             with (
                 _uninterrupted(),
-                self._pending(student, outcome.record),
+                self._pending(student, before, outcome.record),
                 _swapping(folder, draft, old) as swap,
-                self._writer.writing(outcome.entry),
+                self._course.transaction(writes=True) as connection,
             ):
+                self._writer.write(connection, outcome, is_new_attempt)
                 swap()
         finally:
             _discard(draft, old)
@@ -59,9 +60,8 @@ class Recorder:
                     folder.chmod(folder.stat().st_mode | GROUP_SHARED)
 
     @contextmanager
-    def _pending(self, student: str, record: Record) -> Iterator[None]:
+    def _pending(self, student: str, before: Record | None, record: Record) -> Iterator[None]:
         where = (self._course, self._assignment, student)
-        before = read_record(*where)
         write_record(*where, replace(before or Record("interrupted"), status="interrupted"))
         try:
             yield
