@@ -57,7 +57,7 @@ def feedback(assignment: Assignment) -> None:
     )
     if held := [standing for standing in summary.standings if standing.status == "held"]:
         say(f"{len(held)} held; their pages say only that a person will look:")
-        for reason, students in grouped((" ".join(r.flags[:1]), r) for r in held):
+        for reason, students in grouped((r.weighing("hold")[0].words(r.titles), r) for r in held):
             more = f" and {len(students) - 1} more" if len(students) > 1 else ""
             say(f"  {students[0].student}{more}: {reason}")
     if summary.unreadable:
