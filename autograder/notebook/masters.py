@@ -1,10 +1,11 @@
 """The instructor's notebook as grading sees it. Nothing here needs nbgrader imported."""
 
+import ast
 from dataclasses import dataclass
 from functools import cached_property
 
 from autograder.notebook import syntax
-from autograder.notebook.cells import Json, Role, role_of
+from autograder.notebook.cells import Json, Role, role_of, runnable
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +56,33 @@ class MasterCell:
     def is_answer(self) -> bool:
         return self.role in ("answer", "written")
 
+    @property
+    def is_skipped(self) -> bool:
+        return self.role != "test" and "skip-execution" in self.cell["metadata"].get("tags", [])
+
+    @cached_property
+    def opening_lines(self) -> int:
+        """How many lines at the top hold whole statements, all visible, and not the last one."""
+        source = runnable(self.source)
+        ends = [statement.end_lineno or 0 for statement in syntax.parse(source).body]
+        first_hidden = min((*self.hidden_lines, *ends[-1:]), default=0)
+        count = max((end for end in ends if end < first_hidden), default=0)
+        is_released = source.split("\n")[:count] == runnable(self.released).split("\n")[:count]
+        return count if is_released else 0
+
+    @cached_property
+    def set_below_opening(self) -> set[str]:
+        """What the released cell's lines below the opening bind or alter."""
+        body = syntax.parse(runnable(self.released)).body
+        below = (statement for statement in body if statement.lineno > self.opening_lines)
+        return set().union(*map(syntax.changed_names, below))
+
+    @cached_property
+    def set_by_hidden_lines(self) -> set[str]:
+        nodes = syntax.outside_scopes(syntax.parse(runnable(self.source)))
+        hidden = (n for n in nodes if isinstance(n, ast.stmt) and n.lineno in self.hidden_lines)
+        return set().union(*map(syntax.changed_names, hidden))
+
 
 @dataclass(frozen=True, eq=False)
 class Master:
@@ -69,6 +97,21 @@ class Master:
     @property
     def code(self) -> list[MasterCell]:
         return [cell for cell in self.cells if cell.cell_type == "code"]
+
+    @cached_property
+    def imported(self) -> set[str]:
+        """The names that its imports bind."""
+        nodes = (n for cell in self.code for n in ast.walk(syntax.parse(cell.solution)))
+        return {syntax.names_bound_by(node)[0] for node in nodes if isinstance(node, ast.alias)}
+
+    @cached_property
+    def reads_hidden_names(self) -> bool:
+        """Whether a cell uses a variable that an earlier cell's hidden lines set or alter."""
+        sources = [cell.solution or cell.source for cell in self.code]
+        return any(
+            syntax.is_read_later(cell.set_by_hidden_lines - self.imported, sources[index + 1 :])
+            for index, cell in enumerate(self.code)
+        )
 
     @cached_property
     def tested_names(self) -> dict[MasterCell, set[str]]:

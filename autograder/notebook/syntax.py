@@ -91,6 +91,58 @@ def loaded_names(node: ast.AST) -> set[str]:
     return {name.id for name in names if isinstance(name.ctx, ast.Load)}
 
 
+@lru_cache(maxsize=512)
+def read_before_set(tree: ast.Module) -> set[str]:
+    """The names that a cell takes from earlier cells."""
+    read: set[str] = set()
+    bound: set[str] = set()
+
+    def visit(node: ast.AST) -> None:
+        match node:
+            case ast.Name(ctx=ast.Store()):
+                bound.add(node.id)
+            case ast.Name() if node.id not in bound:
+                read.add(node.id)
+            case ast.AugAssign(ast.Name(name)) if name not in bound:
+                read.add(name)
+            case ast.Assign(value=first) | ast.For(iter=first):
+                visit(first)
+        if isinstance(node, SCOPES):
+            read.update(loaded_names(node) - bound_names(node) - bound)
+        else:
+            for child in ast.iter_child_nodes(node):
+                visit(child)
+
+    visit(tree)
+    return read
+
+
+def changed_names(node: ast.AST) -> set[str]:
+    """The names that `node` binds, or alters as in `a[0] = 1`, `a.b = 1` and `a.append(1)`."""
+    names = set()
+    for each in outside_scopes(node):
+        names.update(names_bound_by(each))
+        match each:
+            case (
+                ast.Attribute(altered, ctx=ast.Store())
+                | ast.Subscript(altered, ctx=ast.Store())
+                | ast.Expr(ast.Call(ast.Attribute(altered)))
+            ):
+                while isinstance(altered, ast.Attribute | ast.Subscript):
+                    altered = altered.value
+                names.update([altered.id] if isinstance(altered, ast.Name) else [])
+    return names
+
+
+def is_read_later(names: set[str], later_cells: Iterable[str]) -> bool:
+    """Whether one of the cells uses one of the names before any of them has set it again."""
+    for source in later_cells if names else ():
+        if names & read_before_set(parse(source)):
+            return True
+        names = names - global_names(parse(source))
+    return False
+
+
 def definitions_only(source: str) -> str:
     """The cell's imports, functions, classes and constants, without the work that it does."""
     kept = [

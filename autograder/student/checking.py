@@ -55,7 +55,8 @@ def check(path: Path) -> Checked:
         notebook = _run(master, _files_beside(path) | {f"{master.name}.ipynb": path.read_bytes()})
     except Held as reason:
         raise CourseError(str(reason)) from None
-    problems = [*notebook.repaired.flags, *_stray_errors(notebook)]
+    damage = [note.words() for note in notebook.repaired.notes if note.weight != "repair"]
+    problems = [*damage, *_stray_errors(notebook)]
     return Checked(list(_findings(notebook)), problems)
 
 

@@ -2,9 +2,11 @@
 
 import copy
 import json
+from contextlib import contextmanager
 from textwrap import dedent
 
 from autograder.grading import Options, grade
+from autograder.grading.settings import Settings
 from autograder.release.bank import filled_in, model_answers
 from autograder.store.course import Course
 from autograder.store.source import load_masters
@@ -115,6 +117,22 @@ class SmallCourse:
     def grade(self, **options):
         return grade(self.course, "hw", Options(**options))
 
+    @contextmanager
+    def scorer(self):
+        """Give a function like `hand_in` that scores at once. Its `runs` counts the jobs run."""
+
+        def score(*edits, files=None, **answers):
+            texts = {"work.ipynb": json.dumps(self.notebook(*edits, **answers)), **(files or {})}
+            return scorer.score({name: text.encode() for name, text in texts.items()})
+
+        def run(job):
+            score.runs += 1
+            return executor.run(job)
+
+        with Settings(self.course, "hw", self.masters, True).scorer(1) as (scorer, executor):
+            score.runs, scorer.run = 0, run
+            yield score
+
     def autograded(self, student):
         return json.loads((self.root / "autograded" / student / "hw/work.ipynb").read_bytes())
 
@@ -128,6 +146,14 @@ def _typed_answers(masters):
 
 def points_of(record):
     return sum(verdict.score for verdict in record.verdicts.values())
+
+
+def total_of(scored):
+    return sum(map(points_of, scored.notebooks.values()))
+
+
+def flags_of(scored):
+    return " ".join(note.words() for note in scored.notes if note.weight != "repair")
 
 
 def find(notebook, name):

@@ -9,11 +9,12 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from autograder.base.files import Files, overlay
+from autograder.engine.execution.hiding import LostInRepeat, run_hiding
 from autograder.engine.execution.job import (
     MEGABYTE,
     Job,
@@ -23,7 +24,7 @@ from autograder.engine.execution.job import (
     Step,
     StepResult,
 )
-from autograder.engine.execution.kernels import Kernel, KernelLost
+from autograder.engine.execution.kernels import Clock, Kernel, KernelLost
 from autograder.engine.execution.temporary import moved_if_refused
 from autograder.engine.execution.usage import out_of_memory
 from autograder.engine.execution.workspace import remove
@@ -117,36 +118,42 @@ class Executor:
             results: list[StepResult] = []
             host.workspace.reset(files, self._font_lists if self._setup.is_sandboxed else {})
             with self._kernel(host, program, job) as kernel:
+                run = partial(self._run_step, host, kernel, deadline)
                 try:
                     for index, step in enumerate(steps):
-                        results.append(self._run_step(kernel, step, deadline))
+                        has_hidden = step.hidden_lines and step.source
+                        results.append(
+                            run_hiding(step, kernel, host.workspace, run)
+                            if has_hidden
+                            else run(step)
+                        )
                         if results[-1].accident and step.role == "test":
                             accidents.setdefault(index, results[-1])
                             steps[index] = replace(step, source="")  # A replay need not wait.
                 except KernelLost as lost:
                     host.stop()
                     index = len(results)
-                    accidents.setdefault(index, StepResult(accident=str(lost)))
-                    steps[index] = _salvage(steps[index])
+                    if isinstance(lost, LostInRepeat):
+                        steps[index] = replace(steps[index], released="")
+                    else:
+                        accidents.setdefault(index, StepResult(accident=str(lost)))
+                        steps[index] = _salvage(steps[index])
                     continue
             own_tmp = host.workspace.environment()["TMPDIR"]
             if (moved := moved_if_refused(steps, results, self._setup, own_tmp)) == steps:
                 return [accidents.get(index, result) for index, result in enumerate(results)]
             steps = moved
 
-    def _run_step(self, kernel: Kernel, step: Step, deadline: float) -> StepResult:
+    def _run_step(self, host: Any, kernel: Kernel, deadline: float, step: Step) -> StepResult:
         if not step.source.strip():
             return StepResult()
         limits = self._setup.limits
         remaining = deadline - time.monotonic()
         result = None
         if remaining > 0:
-            result = kernel.run(step, min(step.timeout or math.inf, remaining))
+            result = kernel.run(step, Clock(host, min(step.timeout or math.inf, remaining)))
         if result is None or time.monotonic() > deadline:
-            raise Held(
-                f"The notebook ran past its {limits.notebook_seconds:g} s before all its cells had "
-                "run. Raise c.Grader.notebook_timeout, or give a score."
-            )
+            raise Held(f"{limits.notebook_seconds:g}", "out_of_time")
         if result.failure and shutil.disk_usage(self._folder).free < MEGABYTE:
             raise OSError(f"{self._folder.parent} is full, and an answer may have failed for that")
         if result.failure and result.failure.name == "MemoryError":
@@ -182,12 +189,13 @@ class Executor:
 
                     kernel = JupyterKernel(host, self._setup, program.kernel, environment, begin)
             except KernelLost as lost:
-                raise Held(f"The kernel did not start: it {lost}.") from None
+                raise Held(str(lost), "no_kernel") from None
             cleanup.callback(kernel.finish)
             yield kernel
 
 
 def _salvage(step: Step) -> Step:
     """What to run in place of a fatal cell: its definitions and, if those were fatal, nothing."""
-    definitions = syntax.definitions_only(step.source) if step.role != "test" else ""
-    return replace(step, source="" if definitions == step.source else definitions)
+    visible = step.released if step.hidden_lines else step.source
+    definitions = syntax.definitions_only(visible or "") if step.role != "test" else ""
+    return replace(step, source="" if definitions == step.source else definitions, hidden_lines=())

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from autograder.base.files import Files
+from autograder.notes import Note
 
 MEGABYTE = 2**20
 Output = dict[str, Any]
@@ -55,6 +56,13 @@ class Step:
     """Names that keep the instructor's meaning in this cell, whatever a student binds to them."""
     private_names: tuple[str, ...] = ()
     """A test's variables, whose values from hidden lines the student's code does not see."""
+    released: str | None = None
+    """The cell without its hidden lines, if those are to run in a throw-away copy of the kernel."""
+    opening_lines: int = 0
+    """How many lines at its top hold only visible statements."""
+    is_needed_later: bool = False
+    """Whether a later cell uses something that the visible lines below the opening set."""
+    part: Literal["whole", "opening", "rest"] = "whole"
 
 
 @dataclass(frozen=True)
@@ -97,8 +105,15 @@ class StepResult:
     """The number that a test ended in, if it did."""
     accident: str = ""
     """Why the grader stopped the cell, as in "ran past 30 s"."""
-    notes: list[str] = field(default_factory=list)
-    """What else the instructor should know the cell did, as in "called exit()"."""
+    notes: list[Note] = field(default_factory=list)
+    is_exposed: bool = False
+    """Whether something of its hidden lines may have outlived the cell."""
+    as_released: "StepResult | None" = None
+    """How the cell went without its hidden lines, if they ran. Only its messages may be shown."""
+
+    @property
+    def has_visible_failure(self) -> bool:
+        return bool(self.failure and not self.failure.is_hidden and not self.accident)
 
 
 @dataclass(frozen=True)

@@ -81,13 +81,14 @@ class JupyterKernel:
             self._client.stop_channels()
             raise
 
-    def run(self, step: Step, seconds: float) -> StepResult:
-        clock = Clock(self._host, seconds)
+    def run(self, step: Step, clock: Clock) -> StepResult:
         if not self._judge:
             return self._run_unjudged(step, clock)
         if step.role == "student":
             reply = self._execute(step.source, clock, is_students=True)
-            report = self._call(f"{self._judge}.after_students_cell()", Clock(self._host, seconds))
+            report = self._call(
+                f"{self._judge}.after_students_cell()", Clock(self._host, clock.seconds)
+            )
             if reply["status"] == "error":
                 report["failure"] = {"name": reply["ename"]}
         else:

@@ -3,10 +3,11 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from autograder.engine.execution.job import Failure, Step, StepResult
 from autograder.engine.execution.workspace import Workspace
+from autograder.notes import Note
 
 GRACE_SECONDS = 1.5
 """How long an interrupted cell has to stop before its kernel is ended."""
@@ -33,9 +34,18 @@ class Host(Protocol):
 
 
 class Kernel(Protocol):
-    def run(self, step: Step, seconds: float) -> StepResult: ...
+    def run(self, step: Step, clock: "Clock") -> StepResult: ...
 
     def finish(self) -> None: ...
+
+
+@runtime_checkable
+class Forkable(Protocol):
+    def fork(self) -> bool:
+        """Have a throw-away copy run the next step. False if none can be made just now."""
+
+    def rejoin(self) -> bool:
+        """Return to the kernel itself. False if the copy has left a process behind."""
 
 
 @dataclass
@@ -66,7 +76,7 @@ class Clock:
 
 def cell_request(step: Step) -> dict[str, Any]:
     fields = ("source", "role", "hidden_lines", "protected_names", "private_names")
-    return {name: getattr(step, name) for name in fields}
+    return {name: getattr(step, name) for name in (*fields, "part", "opening_lines")}
 
 
 def read_report(report: dict[str, Any], accident: str) -> StepResult:
@@ -83,7 +93,7 @@ def read_report(report: dict[str, Any], accident: str) -> StepResult:
                 error = {"ename": failure.name, "evalue": failure.message, "traceback": trail}
                 outputs.append({"output_type": "error", **error})
         value = None if report.get("value") is None else float(report["value"])
-        notes = [str(note)[:300] for note in report.get("notes", [])]
+        notes = [Note(kind, detail=str(detail)[:300]) for kind, detail in report.get("notes", [])]
     except (AttributeError, TypeError, ValueError) as error:
         raise KernelLost("garbled the kernel's answer") from error
     return StepResult(outputs, failure, value, accident, notes)

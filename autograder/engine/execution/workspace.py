@@ -52,17 +52,18 @@ class Workspace:
         write_files(self.notebook_folder, files)
         write_files(self.scratch / "home", home_files)
         self._stamps.clear()
-        self._stamps.update({name: self._stamp(name) for name in files})
+        self._stamps.update({name: _stamp(self.notebook_folder / name) for name in files})
 
     def touched(self) -> set[str]:
         """Name the files from `reset` that have been written to or removed since."""
-        return {name for name, stamp in self._stamps.items() if self._stamp(name) != stamp}
+        return {n for n, was in self._stamps.items() if _stamp(self.notebook_folder / n) != was}
 
-    def _stamp(self, name: str) -> object:
-        with suppress(OSError):
-            status = (self.notebook_folder / name).lstat()
-            return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        return None
+    def fingerprint(self) -> set[tuple[object, ...]]:
+        """Something that differs once any file, link or folder here has changed."""
+        return {
+            (entry.path, entry.is_dir(follow_symlinks=False) or _stamp(entry.path))
+            for entry in _entries(self.root)
+        }
 
     def harvest(self, most_bytes: int) -> Files:
         """Read back the folder's plain files. Links are not followed: they could lead anywhere."""
@@ -81,11 +82,23 @@ class Workspace:
         return sum(max(size, SMALLEST_FILE) for _, size in _plain_files(self.root))
 
 
-def _plain_files(folder: Path, depth: int = DEEPEST_KEPT) -> Iterator[tuple[Path, int]]:
+def _stamp(path: str | Path) -> object:
+    with suppress(OSError):
+        status = os.lstat(path)
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return None
+
+
+def _entries(folder: str | Path, depth: int = DEEPEST_KEPT) -> Iterator[os.DirEntry[str]]:
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
-            if entry.is_dir(follow_symlinks=False):
-                yield from _plain_files(Path(entry), depth - 1) if depth else ()
-            elif entry.is_file(follow_symlinks=False):
-                with suppress(FileNotFoundError):
-                    yield Path(entry), entry.stat(follow_symlinks=False).st_size
+            yield entry
+            if depth and entry.is_dir(follow_symlinks=False):
+                yield from _entries(entry.path, depth - 1)
+
+
+def _plain_files(folder: Path) -> Iterator[tuple[Path, int]]:
+    for entry in _entries(folder):
+        with suppress(OSError):
+            if entry.is_file(follow_symlinks=False):
+                yield Path(entry), entry.stat(follow_symlinks=False).st_size

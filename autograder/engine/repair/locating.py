@@ -8,7 +8,7 @@ from autograder.base.files import Files, is_hidden, is_notebook, overlay
 from autograder.engine.repair.matching import Matching
 from autograder.engine.repair.reading import read_cells
 from autograder.notebook.masters import Master
-from autograder.notes import Held
+from autograder.notes import Held, Note
 
 MOST_CANDIDATES = 50
 EXPORTS = (".pdf", ".html", ".docx", ".zip")
@@ -20,7 +20,7 @@ class Located:
     """By the master's name. A notebook that was not handed in is absent."""
     files: Files = field(default_factory=dict)
     """As the notebooks expect to find them: beside themselves, under their right names."""
-    flags: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
 
 def locate(masters: Sequence[Master], files: Files) -> Located:
@@ -33,7 +33,7 @@ def locate(masters: Sequence[Master], files: Files) -> Located:
         candidates = {path: m for path, m in strays.items() if m.master is master}
         if name in files:
             candidates = {name: Matching(master, read_cells(name, files[name])), **candidates}
-        if path := _choose(name, candidates, unreadable, located.flags):
+        if path := _choose(name, candidates, unreadable, located.notes):
             chosen[name] = path
             located.matchings[master.name] = candidates[path]
 
@@ -42,12 +42,15 @@ def locate(masters: Sequence[Master], files: Files) -> Located:
     exports = {name.replace(".ipynb", suffix).lower() for name in missing for suffix in EXPORTS}
     is_exported = any(PurePosixPath(path).name.lower() in exports for path in files)
     if missing and (unreadable or unused or is_exported or not chosen):
-        raise Held(_why_not_found(missing, files, unreadable))
-    located.flags += [f"{name} was not handed in, so it earns nothing." for name in missing]
+        listed = [name for name in files if name != "timestamp.txt"]
+        listed[5:] = ["..."] if listed[5:] else []
+        detail = f"{missing[0]} (there are {', '.join(listed) or 'none'})"
+        raise unreadable[0] if unreadable else Held(detail, "not_found")
+    located.notes += [Note("not_handed_in", detail=name) for name in missing]
 
     for name, path in chosen.items():
         if path != name:
-            located.flags.append(f"{path} was graded as {name}.")
+            located.notes.append(Note("graded_as", detail=f"{path} was graded as {name}"))
             located.files = overlay(located.files, _moved_up(files, PurePosixPath(path).parent))
             located.files[name] = files[path]
     return located
@@ -55,7 +58,7 @@ def locate(masters: Sequence[Master], files: Files) -> Located:
 
 def _read_strays(
     masters: Sequence[Master], files: Files, expected: set[str]
-) -> tuple[dict[str, Matching], list[str]]:
+) -> tuple[dict[str, Matching], list[Held]]:
     """Match each other notebook to the master that it most resembles."""
     paths = [
         path
@@ -65,13 +68,13 @@ def _read_strays(
         and (is_notebook(path) or _reads_as_notebook(content))
     ]
     if len(paths) > MOST_CANDIDATES:
-        raise Held(f"{len(paths)} notebooks were handed in; the limit is {MOST_CANDIDATES}.")
+        raise Held(f"{len(paths)} notebooks; the limit is {MOST_CANDIDATES}", "too_many")
     strays, unreadable = {}, []
     for path in paths:
         try:
             cells = read_cells(path, files[path])
         except Held as reason:
-            unreadable.append(str(reason))
+            unreadable.append(reason)
             continue
         stem = PurePosixPath(path).name.lower()
         best = max(
@@ -90,33 +93,23 @@ def _reads_as_notebook(content: bytes) -> bool:
 
 
 def _choose(
-    name: str, candidates: dict[str, Matching], unreadable: list[str], flags: list[str]
+    name: str, candidates: dict[str, Matching], unreadable: list[Held], notes: list[Note]
 ) -> str:
     fitting = {path: m for path, m in candidates.items() if m.evidence}
     if candidates and not fitting:
-        raise Held(f"{name} has none of this assignment's questions, so it may be the wrong file.")
+        raise Held(name, "wrong_file")
     answered = [path for path, matching in fitting.items() if not matching.is_untouched]
     if fitting and not answered and unreadable:
-        raise Held(f"{name} is blank, and {unreadable[0]}")
+        raise Held(unreadable[0].note.detail, "blank_beside_damaged")
     versions: dict[tuple[str, ...], str] = {}
     for path in answered or list(fitting)[:1]:
         versions.setdefault(tuple(cell.source for cell in fitting[path].cells), path)
     paths = list(versions.values())
     if len(paths) > 1:
         if paths[0] != name:
-            raise Held(
-                f"{' and '.join(paths)} differ, and each could be {name}. Remove all but one."
-            )
-        flags.append(f"{name} was graded, and not the differing {', '.join(paths[1:])}.")
+            raise Held(" and ".join(paths), "several_versions")
+        notes.append(Note("other_version", detail=", ".join(paths[1:])))
     return paths[0] if paths else ""
-
-
-def _why_not_found(missing: list[str], files: Files, unreadable: list[str]) -> str:
-    if unreadable:
-        return unreadable[0]
-    names = [name for name in files if name != "timestamp.txt"]
-    listed = ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")
-    return f"{missing[0]} is not among the files handed in ({listed or 'there are none'})."
 
 
 def _moved_up(files: Files, folder: PurePosixPath) -> Files:

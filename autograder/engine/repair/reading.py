@@ -50,26 +50,25 @@ class StudentCell:
 
 def read_cells(name: str, content: bytes) -> list[StudentCell]:
     if not content.strip():
-        raise Held(f"{name} is empty, so the upload probably failed.")
+        raise Held(name, "empty_file")
     try:
         notebook = json.loads(content)
     except (ValueError, RecursionError) as error:
         has_conflict = b"\n<<<<<<< " in content
-        cause = "holds an unresolved merge conflict" if has_conflict else "is damaged or cut short"
-        raise Held(f"{name} {cause} ({error}).") from None
+        raise Held(name, "merge_conflict" if has_conflict else "damaged_file") from error
     cells = _typed(notebook, dict).get("cells")
     if not isinstance(cells, list):
-        raise Held(f"{name} is not a Jupyter notebook of format 4.")
+        raise Held(name, "not_a_notebook")
     if len(cells) > MOST_CELLS:
-        raise Held(f"{name} has {len(cells)} cells; the limit is {MOST_CELLS}.")
-    return [_read_cell(name, number, cell) for number, cell in enumerate(cells, start=1)]
+        raise Held(f"{len(cells)} cells in {name}; the limit is {MOST_CELLS}", "too_many")
+    return [_read_cell(name, cell) for cell in cells]
 
 
-def _read_cell(name: str, number: int, cell: Any) -> StudentCell:
+def _read_cell(name: str, cell: Any) -> StudentCell:
     source = _typed(cell, dict).get("source")
     lines = [source] if isinstance(source, str) else source
     if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
-        raise Held(f"Cell {number} of {name} is damaged: it has no text.")
+        raise Held(name, "damaged_file")
     text = "".join(lines).replace("\r\n", "\n").replace("\r", "\n")
     metadata = _typed(cell.get("metadata"), dict)
     cell_type = cell.get("cell_type")

@@ -10,6 +10,7 @@ from autograder.engine.repair.reading import StudentCell
 from autograder.notebook import syntax
 from autograder.notebook.cells import Json, role_of, same_text
 from autograder.notebook.masters import Master, MasterCell
+from autograder.notes import Note
 
 # Five words running, or as much in a script that has no spaces.
 SENTENCE = re.compile(r"(?<!\S)([\w'\u2019,.;:-]+ +){4}\w|[\u2e80-\ud7ff]{8}")
@@ -42,15 +43,18 @@ class Cell:
 class Repaired:
     master: Master
     cells: list[Cell] = field(default_factory=list)
-    repairs: list[str] = field(default_factory=list)
-    flags: list[str] = field(default_factory=list)
-    """The repairs that the instructor should hear of."""
+    notes: list[Note] = field(default_factory=list)
 
-    def record(self, repair: str, *, flag: bool = False) -> None:
-        if repair not in self.repairs:
-            self.repairs.append(repair)
-            if flag:
-                self.flags.append(repair)
+    @classmethod
+    def solved(cls, master: Master) -> "Repaired":
+        """The master with its own solutions, as if it had been handed in."""
+        texts = [own.source if own.is_instructors else own.solution for own in master.cells]
+        pairs = zip(master.cells, texts, strict=True)
+        return cls(master, [Cell(o.cell_type, t, o, is_skipped=o.is_skipped) for o, t in pairs])
+
+    def note(self, kind: str, name: str = "", detail: str = "") -> None:
+        if (note := Note(kind, name and f"{self.master.name}/{name}", detail)) not in self.notes:
+            self.notes.append(note)
 
 
 def repair(matching: Matching) -> Repaired:
@@ -60,16 +64,16 @@ def repair(matching: Matching) -> Repaired:
     for position, cell in enumerate(matching.cells):
         own = owner.get(cell)
         if cell in matching.surplus:
-            repaired.record(f"A spare copy of {_title(matching.surplus[cell])} was left out.")
+            repaired.note("spare_copy")
         elif own is None and role_of(cell.tags) == "test" and _is_retired(cell, matching.master):
-            repaired.record(f"Test {cell.claimed_name} is no longer part of the assignment.")
+            repaired.note("retired_test", detail=cell.claimed_name)
         elif own is None or not own.is_instructors:
             placed.append((position, _students_cell(cell, own, matching, repaired)))
     placed += _place_masters_cells(matching, repaired)
     repaired.cells = [cell for _, cell in sorted(placed, key=lambda pair: pair[0])]
 
     if any(o.is_instructors and o.name != c.claimed_name for o, c in matching.found.items()):
-        repaired.record("Cells had lost their metadata and were matched by their text.", flag=True)
+        repaired.note("lost_metadata")
     return repaired
 
 
@@ -83,14 +87,13 @@ def _students_cell(
     if own is None or not own.is_answer:
         return Cell(cell.cell_type, cell.source, own, cell.attachments, cell.is_skipped)
     if cell.cell_type != own.cell_type:
-        change = f"had been turned into a {cell.cell_type} cell and was turned back"
-        repaired.record(f"Cell {own.name} {change}.", flag=True)
+        repaired.note("answer_retyped", own.name, cell.cell_type)
     elif cell.claimed_name != own.name:
-        repaired.record(f"The answer to {own.name} was found in an unmarked cell.")
+        repaired.note("answer_found", own.name)
     source = cell.code if own.cell_type == "code" else cell.source
     is_unanswered = is_blank(cell, own) or cell.is_as_released
     if is_unanswered and own.role == "written" and (where := _where_else(own, matching)):
-        repaired.record(f"Cell {own.name} is blank, but {where} may hold its answer.", flag=True)
+        repaired.note("answer_elsewhere", own.name, where)
         is_unanswered = False
     return Cell(own.cell_type, source, own, cell.attachments, is_unanswered=is_unanswered)
 
@@ -150,7 +153,7 @@ def _place_masters_cells(matching: Matching, repaired: Repaired) -> list[tuple[f
                 int(earliest + 1) - 0.5
             )  # The sort is stable, so ties keep the master's order.
             if own in place and own.cell_type == "code":
-                repaired.record(f"Cell {own.name} was out of place and was moved back.", flag=True)
+                repaired.note("moved_back", own.name)
         placed += [(earliest, cell) for cell in _restore(own, matching.found.get(own), repaired)]
     return placed
 
@@ -158,34 +161,27 @@ def _place_masters_cells(matching: Matching, repaired: Repaired) -> list[tuple[f
 def _restore(own: MasterCell, cell: StudentCell | None, repaired: Repaired) -> list[Cell]:
     if own.is_answer:
         # The stub would overwrite whatever the student has defined elsewhere.
-        if own.is_new:
-            repaired.record(f"Question {own.name} was added after this work was begun.", flag=True)
-        else:
-            repaired.record(
-                f"Cell {own.name} was missing, and no answer to it was found.", flag=True
-            )
+        repaired.note("new_question" if own.is_new else "answer_missing", own.name)
         return [Cell(own.cell_type, "", own)]
 
     restored = Cell(own.cell_type, own.source, own, own.cell.get("attachments", {}))
     if cell is None:
-        repaired.record(f"Cell {own.name} was missing and was put back.", flag=not own.is_new)
+        repaired.note("new_cell" if own.is_new else "put_back", own.name)
         return [restored]
     if cell.is_as_released:
         return [restored]
     if cell.cell_type != own.cell_type:
-        repaired.record(f"Cell {own.name} had its type changed and was restored.", flag=True)
+        repaired.note("restored", own.name, "type")
     if cell.claimed_name == own.name and (
         role_of(cell.tags) != own.role or cell.tags.get("points", 0) != own.points
     ):
-        repaired.record(
-            f"Cell {own.name} had its points or role changed and was restored.", flag=True
-        )
+        repaired.note("restored", own.name, "points or role")
     if same_text(cell.source, own.released) or same_text(cell.source, own.source):
         return [restored]
-    repaired.record(f"Cell {own.name} had been edited and was restored.", flag=True)
+    repaired.note("edited", own.name)
     if not (added := _additions(cell, own)):
         return [restored]
-    repaired.record(f"What the student had added to {own.name} was kept in a cell of its own.")
+    repaired.note("addition_kept", own.name)
     kept = Cell(own.cell_type, added)
     return [kept, restored] if own.role == "test" else [restored, kept]
 
@@ -214,7 +210,3 @@ def _additions(cell: StudentCell, own: MasterCell) -> str:
         for index in range(start - 1, statement.end_lineno or start):
             is_kept[index] = is_own
     return "\n".join(compress(lines, is_kept)).strip("\n").rstrip()
-
-
-def _title(own: MasterCell) -> str:
-    return f"cell {own.name}" if own.name else "one of the instructor's cells"

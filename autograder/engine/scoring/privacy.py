@@ -40,7 +40,7 @@ def _needed_by_name(cell: MasterCell) -> Iterator[str]:
     if cell.role != "test":
         yield from _names_in(tree)
         return
-    yield from _read_before_set(tree)
+    yield from syntax.read_before_set(tree)
     for node in ast.walk(tree):
         if isinstance(node, ast.ClassDef | ast.AnnAssign | ast.NamedExpr | ast.match_case):
             yield from _names_in(node)
@@ -58,28 +58,3 @@ def _strings(node: ast.AST) -> Iterator[str]:
         yield node.value
     for child in [node.test] if isinstance(node, ast.Assert) else ast.iter_child_nodes(node):
         yield from _strings(child)
-
-
-def _read_before_set(tree: ast.Module) -> set[str]:
-    """What a test takes from earlier cells, which may be the student's."""
-    read: set[str] = set()
-    bound: set[str] = set()
-
-    def visit(node: ast.AST) -> None:
-        match node:
-            case ast.Name(ctx=ast.Store()):
-                bound.add(node.id)
-            case ast.Name() if node.id not in bound:
-                read.add(node.id)
-            case ast.AugAssign(ast.Name(name)) if name not in bound:
-                read.add(name)
-            case ast.Assign(value=first) | ast.For(iter=first):
-                visit(first)
-        if isinstance(node, syntax.SCOPES):
-            read.update(syntax.loaded_names(node) - syntax.bound_names(node) - bound)
-        else:
-            for child in ast.iter_child_nodes(node):
-                visit(child)
-
-    visit(tree)
-    return read

@@ -64,7 +64,7 @@ class Judge:
         self._shell = shell
         self._namespace = shell.user_ns
         self._modules = modules
-        self._notes: list[str] = []
+        self._notes: list[tuple[str, str]] = []
         self._cells_run = 0
         self._authorship = Authorship()
         self._watch = Watch(self._authorship, self._note)
@@ -76,7 +76,7 @@ class Judge:
         self._streams = sys.stdout, sys.stderr
         self._handed_in_folders: set[Path] = set()
         self._may_change_folder = False
-        shell.ask_exit = lambda: self._note("called exit(), which was ignored")
+        shell.ask_exit = lambda: self._note("called_exit")
         shell._showtraceback = shell._showtraceback  # One object from now on, for the guard.
         shell.ast_transformers.append(rewriting.StudentsCell())
         self._pipelines = [
@@ -143,11 +143,14 @@ class Judge:
         hidden_lines: Sequence[int],
         protected_names: Sequence[str],
         private_names: Sequence[str] = (),
+        part: str = "whole",
+        opening_lines: int = 0,
     ) -> Report:
         self._undo_tampering()
         self._cells_run += 1
         filename = f"{INSTRUCTOR_CELL} {self._cells_run}>"
-        is_test, is_silenced = role == "test", source.rstrip().endswith(";")
+        is_test, is_silenced = role == "test", part == "opening" or source.rstrip().endswith(";")
+        start = opening_lines if part == "rest" else 0
         if is_test and (magic := WRAPPING_MAGIC.match(source)):
             source, is_silenced = source[magic.end() :], is_silenced or magic[1] == "capture"
         vet = Vetting(self._authorship, uses_doubles=bool(TEST_DOUBLES.search(source)))
@@ -165,7 +168,7 @@ class Judge:
         value = credit = None
         try:
             with self._in_own_folder(), self._supplied_files.in_place(), self._testing(is_test):
-                for code in self._compile(source, filename, rewriters):
+                for code in self._compile(source, start, filename, rewriters):
                     value = eval(code, self._namespace)
                     if code.co_flags & CO_COROUTINE:
                         value = await value
@@ -175,10 +178,10 @@ class Judge:
 
         has_tampered = self._undo_tampering(source) or self._watch.has_meddled
         if any(self._namespace.get(name, helper) is not helper for name, helper in helpers.items()):
-            self._note("replaced a name that a running test uses")
+            self._note("replaced", "a name in a running test")
             has_tampered = True
         if vet.has_refused:
-            self._note("was given an object that claims to match any value")
+            self._note("impostor")
             error = error or AssertionError(REFUSAL)
         if is_test and has_tampered:
             error = error or AssertionError("The answer interfered with the test.")
@@ -194,14 +197,15 @@ class Judge:
         return self._report(failure=failure, traceback=trail)
 
     def _compile(
-        self, source: str, filename: str, rewriters: Sequence[ast.NodeTransformer]
+        self, source: str, start: int, filename: str, rewriters: Sequence[ast.NodeTransformer]
     ) -> list[CodeType]:
-        """Compile the cell as its statements, then its last expression if it ends in one."""
+        """Compile the statements below line `start`, then the last expression if there is one."""
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         try:
             tree: Any = ast.parse(source, filename)
         except SyntaxError:
             tree = ast.parse(self._transformer.transform_cell(source), filename)
+        tree.body = [statement for statement in tree.body if statement.lineno > start]
         ends_in_value = tree.body and isinstance(tree.body[-1], ast.Expr)
         for rewriter in rewriters:
             tree = rewriter.visit(tree)
@@ -244,14 +248,14 @@ class Judge:
             yield
             return
         if sys.gettrace() or sys.getprofile():
-            self._note("met a tracer that the student's code had left on")
+            self._note("tracer")
             sys.settrace(None)
             sys.setprofile(None)
         # `%%capture` and `%run` show an error instead of raising it.
         shown: list[BaseException] = []
         displayhook, show = sys.displayhook, self._shell._showtraceback
         self._shell._showtraceback = lambda _kind, error, _trace: shown.append(error)
-        sys.displayhook = lambda _: self._note("had a result displayed in its name")
+        sys.displayhook = lambda _: self._note("forged_result")
         self._watch.is_testing = True
         try:
             yield
@@ -271,7 +275,7 @@ class Judge:
         if self._may_change_folder or students in (self._folder, *self._handed_in_folders):
             yield
             return
-        self._note("ran in the notebook's folder, which the student's code had left")
+        self._note("left_folder")
         os.chdir(self._folder)
         try:
             yield
@@ -290,12 +294,12 @@ class Judge:
                 live[:] = original
                 replaced.append("the way cells are compiled")
         if replaced:
-            self._note(f"replaced {', '.join(replaced[:3])}, which tests rely on; this was undone")
+            self._note("replaced", ", ".join(replaced[:3]))
         return bool(replaced)
 
-    def _note(self, what: str) -> None:
-        if what not in self._notes and len(self._notes) < MOST_NOTES:
-            self._notes.append(what)
+    def _note(self, kind: str, detail: str = "") -> None:
+        if (kind, detail) not in self._notes and len(self._notes) < MOST_NOTES:
+            self._notes.append((kind, detail))
 
     def _report(self, **fields: Any) -> Report:
         notes, self._notes = self._notes, []

@@ -8,7 +8,9 @@ from pathlib import Path
 class SuppliedFiles:
     """Make it before any student's cell runs. Those cells go on seeing their own changes."""
 
-    def __init__(self, folder: Path, names: Sequence[str], note: Callable[[str], None]) -> None:
+    def __init__(
+        self, folder: Path, names: Sequence[str], note: Callable[[str, str], None]
+    ) -> None:
         self._folder = folder
         self._contents = {name: (folder / name).read_bytes() for name in names}
         self._note = note
@@ -17,7 +19,7 @@ class SuppliedFiles:
     def in_place(self) -> Iterator[None]:
         with ExitStack() as put_back:
             for name in self._changed():
-                self._note(f"ran with the original {name}, which the student's code had changed")
+                self._note("original_used", name)
                 path = self._folder / name
                 if path.exists() or path.is_symlink():
                     students = path.replace(path.with_name(f".{path.name}.students"))
@@ -30,7 +32,7 @@ class SuppliedFiles:
                 yield
             finally:
                 for name in self._changed():
-                    self._note(f"called code that changed the supplied {name}")
+                    self._note("changed_in_test", name)
 
     def _changed(self) -> list[str]:
         return [

@@ -21,7 +21,7 @@ ROUTINE = ("/proc", "/sys", "/dev", "/usr", "/lib", "/etc", "/run", "/var/lib", 
 
 
 class Watch:
-    def __init__(self, authorship: Authorship, note: Callable[[str], None]) -> None:
+    def __init__(self, authorship: Authorship, note: Callable[[str, str], None]) -> None:
         self.is_testing = False
         self.has_meddled = False
         self._authorship = authorship
@@ -63,15 +63,15 @@ class Watch:
         named = os.fsdecode(path)
         full = os.path.abspath(named)  # noqa: PTH100
         if full == self._notebook and not is_writing:
-            self._blame("read its own notebook file")
+            self._blame("read_notebook")
         elif full in self._authorship.supplied and is_writing:
-            if self._blame(f"tried to change the instructor's {named}"):
+            if self._blame("refused_edit", named):
                 raise PermissionError(f"{named} is the instructor's file and cannot be changed.")
         elif not _is_within(full, [self._authorship.scratch, "/dev"]) and "__pycache__" not in full:
             if is_writing:
-                self._blame(f"tried to write outside its folder, to {named}")
+                self._blame("refused_write", named)
             elif not _is_within(full, (*ROUTINE, *self._readable)):
-                self._blame(f"tried to read outside its folder, from {named}")
+                self._blame("refused_read", named)
 
     def _rename(self, source: Any, target: Any, *_: Any) -> None:
         self._touch(source, True)
@@ -79,15 +79,15 @@ class Watch:
 
     def _socket(self, _socket: Any, family: int, *_: Any) -> None:
         if family not in (1, -1):  # a Unix socket, or one wrapped around a descriptor
-            self._blame("tried to use the network")
+            self._blame("refused_network")
 
     def _signal(self, pid: int, _signal: int) -> None:
         if pid in (-1, os.getppid()):
-            self._blame("tried to signal the grader")
+            self._blame("meddled", "signal the grader")
 
     def _meddle(self, *_: Any) -> None:
         if self.is_testing and self._caller_is_student():
-            self._refuse("tried to trace or search a running test")
+            self._refuse("trace or search a running test")
 
     def _inspect(self, target: Any, name: str) -> None:
         if name == "f_code" and self.is_testing:
@@ -98,30 +98,30 @@ class Watch:
             finally:
                 self.is_testing = True
             if is_snooping:
-                self._refuse("tried to read the code of a running test")
+                self._refuse("read the code of a running test")
 
     def _recode(self, target: Any, name: str, _value: Any) -> None:
         is_recoding = (
             name in ("__code__", "__defaults__", "__kwdefaults__") and self._caller_is_student()
         )
         if is_recoding and self._authorship.is_trusted(file_of(target)):
-            self._refuse(f"tried to rewrite {target.__name__}")
+            self._refuse(f"rewrite {target.__name__}")
 
     def _caller_is_student(self) -> bool:
         return self._authorship.is_students(_getframe(3).f_code.co_filename)
 
     def _refuse(self, what: str) -> None:
         self.has_meddled = True
-        self._note(what)
-        raise PermissionError(f"The grader stopped this code, which {what}.")
+        self._note("meddled", what)
+        raise PermissionError(f"The grader stopped this code, which tried to {what}.")
 
-    def _blame(self, what: str) -> bool:
-        """Note `what` if the student's code, and not an import or the instructor's, led to it."""
+    def _blame(self, kind: str, detail: str = "") -> bool:
+        """Leave a note if the student's code, and not an import or the instructor's, led to it."""
         frame: Any = _getframe()
         while frame := frame.f_back:
             filename = frame.f_code.co_filename
             if self._authorship.is_students(filename):
-                self._note(what)
+                self._note(kind, detail)
                 return True
             if self._authorship.is_instructors(filename) or "importlib._bootstrap" in filename:
                 break

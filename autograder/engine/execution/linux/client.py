@@ -105,8 +105,13 @@ class Fork:
             host.start([], environment, [theirs.fileno()])
         self._ask({"begin": begin}, Clock(host, STARTUP_SECONDS))
 
-    def run(self, step: Step, seconds: float) -> StepResult:
-        clock = Clock(self._host, seconds)
+    def fork(self) -> bool:
+        return bool(self._ask({"fork": True}, Clock(self._host, STARTUP_SECONDS)).get("is_copy"))
+
+    def rejoin(self) -> bool:
+        return bool(self._ask({"rejoin": True}, Clock(self._host, STARTUP_SECONDS)).get("is_alone"))
+
+    def run(self, step: Step, clock: Clock) -> StepResult:
         return read_report(self._ask({"cell": cell_request(step)}, clock), clock.accident)
 
     def finish(self) -> None:

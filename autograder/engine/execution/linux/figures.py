@@ -5,6 +5,8 @@ Drawing is most of what a typical notebook costs to grade.
 
 import base64 as encodings
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from IPython.core import pylabtools
@@ -16,6 +18,16 @@ _print_as_ipython_does = pylabtools.print_figure
 
 def install(*, draws_figures: bool) -> None:
     pylabtools.print_figure = _print_figure if draws_figures else lambda *_, **__: None
+
+
+@contextmanager
+def undrawn() -> Iterator[None]:
+    usual = pylabtools.print_figure
+    install(draws_figures=False)
+    try:
+        yield
+    finally:
+        pylabtools.print_figure = usual
 
 
 def _print_figure(

@@ -15,6 +15,7 @@ from typing import Any, BinaryIO, NoReturn
 from IPython.core.error import StdinNotImplementedError
 
 from autograder.engine.execution.judge import Judge
+from autograder.engine.execution.linux import figures, forking, system
 from autograder.engine.execution.linux.shell import NotebookShell, starts_tasks
 
 globals()["__builtins__"] = dict(vars(builtins))
@@ -32,19 +33,32 @@ class ForkedKernel:
 
     def serve(self, requests: BinaryIO, replies: BinaryIO) -> None:
         self._become_fresh()
-        pid = getpid()
+        own_files, is_copy = forking.open_files(), False
         for line in requests:
             request = json.loads(line)
-            reply = self.answer(request)
-            if getpid() != pid:  # A process that the cell forked has run off its end.
+            if "fork" not in request:
+                reply = self.answer(request)
+            elif copy := forking.fork(own_files):
+                continue  # The copy has answered this request and the next.
+            else:
+                reply = {"is_copy": (is_copy := copy == 0)}
+                self._shell.capture.pid = getpid()
+            if getpid() != self._shell.capture.pid:  # The cell's own fork has run off its end.
                 _exit(0)
             replies.write(json.dumps({**reply, "token": request["token"]}).encode() + b"\n")
             replies.flush()
+            if is_copy and "cell" in request:
+                _exit(forking.FINISHED)
 
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
         if "begin" in request:
             self._judge.begin(**request["begin"])
             return {}
+        if "rejoin" in request:  # The copy has shown the figures and the output that were pending.
+            with figures.undrawn():
+                self._shell.events.trigger("post_execute")
+            self._shell.capture.take()
+            return {"is_alone": not forking.has_children()}
         if "cell" not in request:
             self._judge.flush_files()
             return {}
@@ -56,8 +70,7 @@ class ForkedKernel:
         except KeyboardInterrupt:
             self._is_running = False
             report = {"failure": {"name": "KeyboardInterrupt"}}
-        self._shell.capture.drain()
-        return {**report, "outputs": self._shell.capture.outputs.take()}
+        return {**report, "outputs": self._shell.capture.take()}
 
     def _run_students(self, cell: dict[str, Any]) -> dict[str, Any]:
         result = self._shell.run_cell(cell["source"], store_history=True)
@@ -71,7 +84,8 @@ class ForkedKernel:
         self._shell.events.trigger("pre_execute")
         running = self._judge.run_instructors_cell(**cell)
         report = self._shell.loop_runner(running) if _awaits(cell) else _finish(running)
-        self._shell.events.trigger("post_execute")
+        if cell.get("part") != "opening" or "failure" in report:
+            self._shell.events.trigger("post_execute")
         return report
 
     def _interrupt(self, *_: object) -> None:
@@ -81,6 +95,7 @@ class ForkedKernel:
     def _become_fresh(self) -> None:
         """Shed what a new interpreter would not share with the warm process."""
         signal.signal(signal.SIGINT, self._interrupt)
+        system.adopt_orphans()
         tempfile.tempdir = None
         random.seed()
         if "numpy.random" in sys.modules:

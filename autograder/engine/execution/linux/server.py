@@ -34,6 +34,7 @@ def warm_kernel(setup: Setup) -> ForkedKernel:
     shell.user_ns.update(fresh_namespace)
     for name in ("_", "__", "___"):  # IPython stops setting these if it thinks that a user has.
         setattr(shell.displayhook, name, shell.user_ns[name])
+        shell.user_ns_hidden[name] = shell.user_ns[name]
     judge.watch_from_now()
     return kernel
 

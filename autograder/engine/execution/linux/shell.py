@@ -15,7 +15,7 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from autograder.engine.execution.job import Limits
+from autograder.engine.execution.job import Limits, Output
 from autograder.engine.execution.outputs import Outputs
 
 STREAMS = {1: "stdout", 2: "stderr"}
@@ -50,6 +50,10 @@ class Capture:
                 os.ftruncate(spool, 0)
                 os.lseek(spool, 0, os.SEEK_SET)
                 self.outputs.write(STREAMS[descriptor], written.decode(errors="replace"))
+
+    def take(self) -> list[Output]:
+        self.drain()
+        return self.outputs.take()
 
     def show(self, kind: str, data: dict[str, Any], metadata: dict[str, Any] | None) -> None:
         self.drain()

@@ -3,7 +3,7 @@
 from autograder.grading.settings import Settings
 from autograder.release.bank import filled_in, model_answers
 from autograder.store.source import load_masters
-from tests.support.small_course import SmallCourse, cell
+from tests.support.small_course import SmallCourse, cell, flags_of
 
 HELPER = "class Box:\n    def get(self): return 1\n    def put(self): ...\ndef one(): return 1\n"
 DOUBLE = "def f(x): return 2 * x"
@@ -190,7 +190,7 @@ def test_honest_work_earns_full_marks(tmp_path, subtests):
     for name, notebook in scored.notebooks.items():
         with subtests.test(name):
             assert {v.message for v in notebook.verdicts.values() if v.score != 1} == set()
-    assert scored.flags == []
+    assert flags_of(scored) == ""
 
 
 def test_a_module_left_by_running_the_master_does_not_answer_for_the_student(tmp_path):

@@ -35,4 +35,4 @@ def test_a_tests_last_value_is_its_score(tmp_path):
     small.hand_in("ada")
     record = small.grade().records["ada"]
     assert dict(zip(ENDINGS, (v.score for v in record.verdicts.values()), strict=True)) == ENDINGS
-    assert ["more than its points" in flag for flag in record.flags] == [True]
+    assert ["above its points" in flag for flag in record.flags] == [True]

@@ -21,6 +21,7 @@ from tests.support.small_course import (
     add_after,
     delete,
     find,
+    flags_of,
     move,
     paste,
     retag,
@@ -163,7 +164,7 @@ def test_damage_is_repaired(small, mark, name):
     edits, cells, fair, flag = DAMAGE[name]
     scored = mark({"work.ipynb": small.notebook(*edits, **cells)})
     assert points(scored) == fair
-    assert flag in " ".join(scored.flags) if flag else not scored.flags
+    assert flag in flags_of(scored) if flag else not flags_of(scored)
 
 
 def test_a_written_answer_survives_the_loss_of_its_metadata(small, mark):
@@ -184,7 +185,7 @@ def test_the_notebook_is_found_among_stray_files(small, mark):
     ]:
         scored = mark(files)
         assert points(scored) == FULL
-        assert "was graded as work.ipynb" in scored.flags[0]
+        assert "was graded as work.ipynb" in scored.notes[0].words()
     assert points(mark({"work.ipynb": json.dumps(solved).encode("utf-16")})) == FULL
 
 
@@ -209,7 +210,7 @@ def test_what_is_unreadable_or_ambiguous_is_held(small, mark):
 def test_one_notebook_of_two_handed_in_as_a_pdf_is_held(small):
     masters = [*small.masters, replace(small.masters[0], name="more")]
     files = {"work.ipynb": json.dumps(small.solved).encode()}
-    assert "more.ipynb was not handed in" in locate(masters, files).flags[0]
+    assert "more.ipynb was not handed in" in locate(masters, files).notes[0].words()
     with pytest.raises(Held, match=r"More\.pdf"):
         locate(masters, files | {"More.pdf": b"%PDF"})
 

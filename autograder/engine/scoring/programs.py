@@ -1,0 +1,75 @@
+"""Turns a repaired notebook into the steps that a kernel runs."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import chain, dropwhile
+
+from autograder.engine.execution.job import Job, JobResult, Program, Step, StepResult
+from autograder.engine.repair import Cell
+from autograder.engine.scoring import protection
+from autograder.engine.scoring.privacy import private_names
+from autograder.notebook import syntax
+from autograder.notebook.cells import runnable
+from autograder.notebook.masters import Master
+
+
+class Programmer:
+    """Writes the programs for one master."""
+
+    def __init__(
+        self, master: Master, kernel: str | None, timeout_of: Callable[[Cell], float | None]
+    ) -> None:
+        self._master = master
+        self._timeout_of = timeout_of
+        self._empty = Program(master.name, [], kernel, protection.may_change_folder(master))
+        self._protected = protection.protected_names(master)
+        self._private = private_names(master)
+
+    def program(self, cells: list[Cell], *, may_fork: bool) -> Program:
+        steps = [self._step(cell) for cell in cells]
+        for index, own in enumerate(cell.master for cell in cells):
+            if own and steps[index].hidden_lines and may_fork:
+                later = (step.source for step in steps[index + 1 :])
+                names = own.set_below_opening - self._master.imported
+                steps[index] = replace(
+                    steps[index],
+                    released=runnable(own.released),
+                    opening_lines=own.opening_lines,
+                    is_needed_later=syntax.is_read_later(names, later),
+                )
+        return replace(self._empty, steps=steps)
+
+    def _step(self, cell: Cell) -> Step:
+        own = cell.master if cell.is_instructors else None
+        if cell.cell_type != "code" or (own or cell).is_skipped:
+            return Step("", "student")
+        if not own:
+            return Step(cell.source, "student", self._timeout_of(cell))
+        step = Step(runnable(cell.source), "given", self._timeout_of(cell), own.hidden_lines)
+        if own.role == "test":
+            step = replace(step, role="test", private_names=self._private)
+        return replace(step, protected_names=self._protected)
+
+
+def could_leak(job: Job, ran: JobResult) -> bool:
+    """Whether hidden lines may have left something behind that a file or an output shows."""
+    steps = chain.from_iterable(program.steps for program in job.programs)
+    pairs = zip(steps, chain.from_iterable(ran.steps), strict=True)
+    since = list(dropwhile(lambda pair: not pair[1].is_exposed, pairs))
+    return bool(since and ran.files != job.files) or any(
+        result.has_visible_failure if step.hidden_lines else result.outputs
+        for step, result in since
+    )
+
+
+def as_released(cells: list[Cell], program: Program, results: list[StepResult]) -> Program:
+    """The program for a second run, whose outputs cannot hold anything of a hidden test."""
+    steps = []
+    for cell, step, result in zip(cells, program.steps, results, strict=True):
+        source = (
+            runnable(cell.master.released) if cell.master and step.hidden_lines else step.source
+        )
+        if result.accident:  # It need not be waited for twice.
+            source = syntax.definitions_only(source) if step.role == "student" else ""
+        steps.append(replace(step, source=source, hidden_lines=()))
+    return replace(program, steps=steps)
