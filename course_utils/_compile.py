@@ -1,27 +1,70 @@
-"""How inner loops are compiled."""
+"""How inner loops are compiled.
 
+Compiling is what a student waits for on a new machine, so kernels come in three kinds, and the
+plainest kind that will do compiles fastest.
+"""
+
+import gc
 import inspect
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
+from filelock import FileLock
+from numba.core.compiler_lock import global_compiler_lock
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
+_ALWAYS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_LONGEST_WAIT = 20  # seconds, for another process that is compiling the same kernel
 
-def kernel(function: Function) -> Function:
+
+def kernel(function: Function, **options: Any) -> Function:
     """Compile `function` on first use and keep the machine code on disk.
 
     Kernels release the GIL, so callers spread work with ordinary threads. numba's own thread
     pool is avoided because it does not survive the fork that the grader relies on.
     """
-    compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(cache=True, nogil=True, **_ALWAYS, **options)(function)
     if stats := getattr(compiled, "stats", None):  # NUMBA_DISABLE_JIT leaves a plain function.
-        forget_outdated(Path(stats.cache_path), Path(inspect.getfile(function)).parent)
+        folder = Path(stats.cache_path)
+        forget_outdated(folder, Path(inspect.getfile(function)).parent)
+        lock = folder / f"{function.__module__}.{function.__name__}.lock"
+        compiled.compile = _compiling_alone(lock)(compiled.compile)
     return cast(Function, compiled)
+
+
+def lean_kernel(function: Function, **options: Any) -> Function:
+    """Compile a kernel that neither makes nor returns an array, and so counts no references."""
+    return kernel(function, _nrt=False, **options)
+
+
+def inner_kernel(function: Function, **options: Any) -> Function:
+    """Compile a lean kernel for kernels alone. Python must not call it: it has no entry point.
+
+    Its machine code is kept on disk as part of each kernel that calls it.
+    """
+    compiler = numba.njit(_nrt=False, no_cpython_wrapper=True, **_ALWAYS, **options)
+    return cast(Function, compiler(function))
+
+
+@contextmanager
+def _compiling_alone(lock: Path) -> Iterator[None]:
+    """Wait for any process that is compiling this kernel, whose work can then be loaded.
+
+    Two that saved at once could also mix up their entries in numba's index. The garbage collector
+    rests meanwhile, because it would search the compiler's many objects again and again.
+    """
+    with global_compiler_lock, ExitStack() as stack:  # numba's lock first, or threads deadlock
+        with suppress(OSError, NotImplementedError):  # a read-only folder, or too long a wait
+            stack.enter_context(FileLock(lock, timeout=_LONGEST_WAIT))
+        if gc.isenabled():
+            gc.disable()
+            stack.callback(gc.enable)
+        yield
 
 
 @cache

@@ -5,15 +5,18 @@ import numpy as np
 from course_utils.ensembles import r_results
 from course_utils.ensembles._adaboost import AdaBoostClassifier, adaboost_steps
 from course_utils.ensembles._bagging import BaggingClassifier, BaggingRegressor, bagging_steps
+from course_utils.ensembles._boosters import GradientBoostingClassifier, GradientBoostingRegressor
 from course_utils.ensembles._evolution import error_evolution
 from course_utils.ensembles._forest import RandomForestClassifier, RandomForestRegressor
-from course_utils.ensembles._gradient_boosting import GradientBoostingRegressor
+from course_utils.ensembles._gradient_boosting import gradient_boosting_steps
+from course_utils.ensembles._growing import grow_tree
 from course_utils.ensembles._tree import TreeClassifier, TreeRegressor
 
 __all__ = [
     "AdaBoostClassifier",
     "BaggingClassifier",
     "BaggingRegressor",
+    "GradientBoostingClassifier",
     "GradientBoostingRegressor",
     "RandomForestClassifier",
     "RandomForestRegressor",
@@ -22,12 +25,18 @@ __all__ = [
     "adaboost_steps",
     "bagging_steps",
     "error_evolution",
+    "gradient_boosting_steps",
+    "grow_tree",
     "r_results",
 ]
 
 
 def _warm_up() -> None:
     """Run every kernel once, so that it is compiled or loaded."""
-    y = np.arange(40.0)
-    for model in (BaggingRegressor(n_estimators=2), GradientBoostingRegressor(2)):
-        error_evolution(model.set_params(random_state=0).fit(y[:, None], y), y[:, None], y)
+    X, y = np.arange(40.0)[:, None], np.arange(40) // 20
+    for model in (
+        BaggingRegressor(n_estimators=2),
+        GradientBoostingClassifier(2),
+        GradientBoostingRegressor(2, max_bins=2),
+    ):
+        error_evolution(model.set_params(random_state=0).fit(X, y), X, y)

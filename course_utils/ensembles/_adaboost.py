@@ -12,8 +12,8 @@ from sklearn.utils.validation import has_fit_parameter
 
 from course_utils._validation import Seed, Table, Vector, as_generator, check_choice, check_integer
 from course_utils.ensembles._ensemble import VotingEnsemble, rpart_classifier
-from course_utils.ensembles._growing import NEGLIGIBLE
 from course_utils.ensembles._members import trainer_for
+from course_utils.ensembles._splits import NEGLIGIBLE
 
 _MARGIN = 0.001  # how near to perfect, or to useless, adabag lets a member count as
 _MOST_REDRAWS = 20  # adabag has no limit, and never returns if no sample can be split

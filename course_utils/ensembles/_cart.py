@@ -18,7 +18,7 @@ from course_utils._validation import (
     check_integer,
     check_number,
 )
-from course_utils.ensembles._growing import grow
+from course_utils.ensembles._growing import Growers
 from course_utils.ensembles._inputs import Schema
 from course_utils.ensembles._nodes import Trees
 from course_utils.ensembles._pruning import (
@@ -30,7 +30,7 @@ from course_utils.ensembles._pruning import (
     simplest_within,
 )
 from course_utils.ensembles._random import shuffle_front
-from course_utils.ensembles._sample import NO_SURROGATES, SURROGATES, Data, Rules, prepare
+from course_utils.ensembles._sample import NO_SURROGATES, SURROGATES, Data, Rules, sort_rows
 
 _FEATURE_RULES = {"sqrt": math.isqrt, "third": lambda n_features: n_features // 3}
 
@@ -39,12 +39,12 @@ def read_data(table: Table, y: Vector, classes: NDArray[Any] | None) -> tuple[Sc
     """Encode and sort a training set."""
     schema = Schema.of(table)
     n_classes = 0 if classes is None else len(classes)
-    return schema, prepare(schema.encode(table), schema.nominal, y, n_classes)
+    columns = schema.encode(table)
+    return schema, Data(columns, sort_rows(columns), schema.nominal, y, n_classes)
 
 
-def depth_limit(max_depth: int | None, data: Data) -> int:
+def depth_limit(max_depth: int | None, n_rows: int) -> int:
     """Check `max_depth`; None allows any depth that the rows can fill."""
-    n_rows = len(data.y)
     return n_rows if max_depth is None else min(n_rows, check_integer("max_depth", max_depth))
 
 
@@ -91,9 +91,8 @@ def _read_folds(cv: Any, data: Data) -> int | Indices:
 class Cart:
     """A training set and checked settings, from which any number of trees can be fitted."""
 
-    data: Data
-    rules: Rules
-    fold_rules: Rules
+    growers: Growers
+    fold_growers: Growers
     se: float | None
     cv: int | Indices
 
@@ -112,27 +111,27 @@ class Cart:
         rules = Rules(
             min_split=max(min_split, 2 * min_leaf),
             min_leaf=min_leaf,
-            max_depth=depth_limit(tree.max_depth, data),
+            max_depth=depth_limit(tree.max_depth, len(data.y)),
             max_features=features_to_try(tree.max_features, len(data.columns)),
             cp=-1.0 if tree.cp is None else check_number("cp", tree.cp, at_least=0),
             gaps=SURROGATES if wanted else NO_SURROGATES,
         )
         # A fold's tree meets only training rows, which can always answer if complete and numeric.
         fold_rules = rules if has_gaps or data.nominal.any() else rules._replace(gaps=NO_SURROGATES)
-        return cls(data, rules, fold_rules, se, _read_folds(tree.cv, data))
+        return cls(Growers(data, rules), Growers(data, fold_rules), se, _read_folds(tree.cv, data))
 
     def fit(self, rows: Indices, weight: Vector, seed: int) -> tuple[Trees, CpTable | None]:
         """Grow a tree on `rows`, which may repeat, and prune it back."""
         count = np.bincount(rows, minlength=len(weight))
-        nodes, levels, shares, risks = grow(self.data, count, count * weight, self.rules, seed)
-        table = None
-        if self.rules.cp >= 0:
-            worth = complexities(nodes, risks, self.rules.cp * risks[0])
-            table, price = cp_table(nodes, risks, worth, self.rules.cp), 0.0
+        nodes, levels, shares, risks = self.growers.grow(count, weight, seed)
+        table, cp = None, self.growers.rules.cp
+        if cp >= 0:
+            worth = complexities(nodes, risks, cp * risks[0])
+            table, price = cp_table(nodes, risks, worth, cp), 0.0
             if self.se is not None:
                 folds = self._folds(rows, seed)
                 table = cross_validate(
-                    self.data, rows, folds, weight, self.fold_rules, seed, table, risks[0]
+                    self.fold_growers, rows, folds, weight, seed, table, risks[0]
                 )
                 n_splits = table.n_splits[simplest_within(table, self.se)]
                 price = np.sort(worth)[-1 - n_splits]  # of the best split left out

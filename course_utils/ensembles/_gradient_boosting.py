@@ -1,123 +1,103 @@
-"""Gradient boosting for squared error: each tree is fitted to what the others leave unexplained."""
+"""Gradient boosting: each tree is fitted to what the trees before it leave unexplained."""
 
 import warnings
-from collections.abc import Iterator
-from typing import Any, Self
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.base import RegressorMixin
+from numpy.typing import ArrayLike, NDArray
 
-from course_utils._compile import kernel
 from course_utils._validation import (
-    Indices,
+    Mask,
     Matrix,
     Seed,
     Table,
     Vector,
+    as_generator,
     check_integer,
     check_number,
 )
-from course_utils.ensembles._cart import depth_limit, read_data
+from course_utils.ensembles._adaboost import Learner
 from course_utils.ensembles._ensemble import Ensemble
-from course_utils.ensembles._growing import grow
-from course_utils.ensembles._members import TreeMembers
-from course_utils.ensembles._nodes import (
-    NODE,
-    Levels,
-    Nodes,
-    Trees,
-    as_int,
-    descend,
-    join,
-    with_room,
-)
-from course_utils.ensembles._random import draw_seeds, shuffle_front
-from course_utils.ensembles._sample import OWN_BRANCH, Data, Rules
-from course_utils.ensembles._tree import TreeRegressor
-
-_CELLS_A_CALL = 2**24  # of the table, over all rounds: Ctrl-C is heard between calls
+from course_utils.ensembles._inputs import Schema, case_weights
+from course_utils.ensembles._random import draw_seeds
+from course_utils.ensembles._residual_trees import ResidualTrees
 
 
-@kernel
-def boost(
-    data: Data, rules: Rules, n_sampled: int, rate: float, seeds: Indices, errors: Vector, room: int
-) -> tuple[Nodes, Levels, Indices]:
-    """Run a round for each seed: fit a tree to the residuals in `data.y`, and shrink them.
+class Boost(NamedTuple):
+    """One round of gradient boosting: the residuals, the member fitted to them, the new scores."""
 
-    Returns the trees, of at most `room` nodes each, and writes each round's mean squared error.
-    """
-    residuals, n = data.y, len(data.y)
-    nodes, levels = np.empty(len(seeds) * room, NODE), np.empty((0, 2), np.int64)
-    bounds = np.empty(len(seeds) + 1, np.int64)
-    rows, count, weight = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n)
-    at, every_row = np.empty(n, np.int64), np.empty(n, np.int64)
-    for i in range(n):
-        every_row[i], weight[i] = i, 1.0
-    bounds[0] = zero = n_levels = as_int(0)
-    for t in range(len(seeds)):
-        for i in range(n):
-            rows[i], count[i] = i, 0
-        shuffle_front(rows, n_sampled, seeds[t], zero)
-        for i in range(n_sampled):
-            count[rows[i]] = 1
-        tree, tree_levels, _, _ = grow(data, count, weight, rules, seeds[t])
-
-        descend(tree, tree_levels, zero, data.columns, every_row, n, at)
-        squares = 0.0
-        for i in range(n):
-            residuals[i] -= rate * tree[np.uintp(at[i])].value
-            squares += residuals[i] * residuals[i]
-        errors[t] = squares / n
-
-        bounds[t + 1] = bounds[t] + len(tree)
-        for i in range(len(tree)):
-            tree[i].first_level += n_levels
-            nodes[bounds[t] + i] = tree[i]
-        if n_levels + len(tree_levels) > len(levels):
-            levels = with_room(levels, n_levels + len(tree_levels))
-        for i in range(len(tree_levels)):
-            levels[n_levels, 0], levels[n_levels, 1] = tree_levels[i, 0], tree_levels[i, 1]
-            n_levels += 1
-    return nodes[: bounds[-1]], levels[:n_levels], bounds
+    residuals: NDArray[np.float64]
+    member: Any
+    score: NDArray[np.float64]
 
 
-class GradientBoostingRegressor(RegressorMixin, Ensemble):
-    """Stochastic gradient boosting of trees for squared error (Friedman, 2001 and 2002).
+def unchanged(score: Vector) -> Vector:
+    """In regression, the score is the prediction."""
+    return score
 
-    R: `gbm(distribution="gaussian")`, with its defaults. As there, a split sends the rows with a
-    gap down a third branch, which predicts the node's mean if training had too few such rows.
+
+def gradient_boosting_steps(
+    learn: Learner,
+    y: Vector,
+    start: float | Matrix,
+    learning_rate: float,
+    n_rounds: int,
+    expected: Callable = unchanged,
+) -> Iterator[Boost]:
+    """Fit a member to the residuals, and add a share of its correction to the score.
 
     Parameters
     ----------
-    n_estimators : int
-        The number of trees (`n.trees`). Too many overfit: choose it on held-out data.
+    learn : function
+        `learn(residuals)` returns a fitted member and its corrections for the training cases.
+    y : array of shape (n_rows,)
+        The targets; 0 and 1 for two classes.
+    start : float
+        The score before any member, such as the mean of `y`.
     learning_rate : float
-        The share of each tree's correction that is applied (`shrinkage`).
-    max_depth : int
-        The depth of each tree; 1 makes stumps. gbm's `interaction.depth` counts splits instead.
-    subsample : float
-        The share of the rows, drawn without replacement, that each tree sees (`bag.fraction`).
-    min_samples_leaf : int
-        The fewest sampled cases in a leaf (`n.minobsinnode`).
-    random_state : int, Generator or None
+        The share of each correction that is applied.
+    n_rounds : int
+        The number of members.
+    expected : function
+        Turns scores into expected values of `y`. For two classes, whose scores are log odds, pass
+        `scipy.special.expit`.
 
-    Attributes
-    ----------
-    init_ : float
-        The prediction before any tree: the mean of `y`.
-    train_error_ : array of shape (n_estimators,)
-        The mean squared error on all training rows after each tree.
-    estimators_ : list of TreeRegressor
-    feature_importances_ : array of shape (n_features,)
+    Yields
+    ------
+    Boost
+        The `residuals`, the `member` fitted to them, and each case's new `score`.
 
     Examples
     --------
-    >>> x = np.linspace(0, 1, 200)
-    >>> model = GradientBoostingRegressor(200, random_state=0).fit(x[:, None], 10 * x)
-    >>> model.predict([[0.2], [0.7]]).round()
-    array([2., 7.])
+    >>> import numpy as np
+    >>> from course_utils.ensembles import TreeRegressor, gradient_boosting_steps
+    >>> X, y = [[1], [2], [3], [4]], np.array([0, 0, 8, 8])
+    >>> def learn(residuals):
+    ...     stump = TreeRegressor.unpruned(max_depth=1).fit(X, residuals)
+    ...     return stump, stump.predict(X)
+    >>> for step in gradient_boosting_steps(learn, y, y.mean(), learning_rate=0.5, n_rounds=2):
+    ...     print(step.score)
+    [2. 2. 6. 6.]
+    [1. 1. 7. 7.]
     """
+    score = np.zeros(np.shape(y)) + start
+    for _ in range(n_rounds):
+        residuals = y - expected(score)
+        member, correction = learn(residuals)
+        score = score + learning_rate * correction
+        yield Boost(residuals, member, score)
+
+
+class GradientBoosting(Ensemble):
+    """Gradient boosting for any loss. `GradientBoostingRegressor` describes the parameters.
+
+    A case has one score or, with three classes or more, a score and a tree a round for each class.
+    Subclasses say what a score means. Their arrays have a row for each score, a column a case.
+    """
+
+    init_: Any
+    _loss_name: str
 
     def __init__(
         self,
@@ -127,6 +107,9 @@ class GradientBoostingRegressor(RegressorMixin, Ensemble):
         max_depth: int = 1,
         subsample: float = 0.5,
         min_samples_leaf: int = 10,
+        max_bins: int | None = None,
+        n_iter_no_change: int | None = None,
+        validation_fraction: float = 0.1,
         random_state: Seed = None,
     ) -> None:
         self.n_estimators = n_estimators
@@ -134,57 +117,113 @@ class GradientBoostingRegressor(RegressorMixin, Ensemble):
         self.max_depth = max_depth
         self.subsample = subsample
         self.min_samples_leaf = min_samples_leaf
+        self.max_bins = max_bins
+        self.n_iter_no_change = n_iter_no_change
+        self.validation_fraction = validation_fraction
         self.random_state = random_state
 
-    def fit(self, X: Table, y: ArrayLike) -> Self:
-        """Start from the mean, and add `n_estimators` trees."""
-        table, target, _ = self._read_training(X, y)
-        n_trees = check_integer("n_estimators", self.n_estimators)
+    def _goals(self, target: Vector, classes: NDArray[Any] | None) -> Matrix:
+        """Return what the expected values should be."""
+        raise NotImplementedError
+
+    def _best_constant(self, means: Vector) -> Vector:
+        """Return the scores whose expected values are `means`."""
+        raise NotImplementedError
+
+    def _expected(self, score: Matrix) -> Matrix:
+        raise NotImplementedError
+
+    def _losses(self, goals: Matrix, score: Matrix) -> Vector:
+        raise NotImplementedError
+
+    def fit(self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Start from the best constant, and add up to `n_estimators` rounds of trees.
+
+        Weights count in errors and means, not in node sizes. Rows of weight 0 are left out.
+        """
+        table, target, classes = self._read_training(X, y)
+        n_rounds = check_integer("n_estimators", self.n_estimators)
         rate = check_number("learning_rate", self.learning_rate, above=0)
-        subsample = check_number("subsample", self.subsample, above=0, at_most=1)
-        min_leaf = check_integer("min_samples_leaf", self.min_samples_leaf)
-        n_sampled = max(1, int(subsample * len(table)))
-        schema, data = read_data(table, target - target.mean(), None)
-        depth = depth_limit(self.max_depth, data)
-        if n_sampled < 2 * min_leaf:
+        weight, rng = case_weights(sample_weight, len(table)), as_generator(self.random_state)
+        held_out = self._hold_out(target, weight > 0, rng)
+        training = (weight > 0) & ~held_out
+        schema, goals = Schema.of(table), self._goals(target, classes)
+        columns = schema.encode(table)
+        checks = goals.compress(held_out, axis=1), weight[held_out]
+        goals, weight = goals.compress(training, axis=1), weight[training]
+
+        seeds = draw_seeds(rng, n_rounds).tolist()
+        trees = ResidualTrees(self, schema, columns.compress(training, axis=1), weight, seeds)
+        if trees.n_sampled < trees.rules.min_split:
             warnings.warn(
-                f"Each tree sees {n_sampled} rows, too few for two leaves of {min_leaf}, so the "
-                "model will be a constant. Lower min_samples_leaf or raise subsample.",
+                f"Each tree sees {trees.n_sampled} rows, too few for two leaves of "
+                f"{self.min_samples_leaf}, so the model will be a constant. Lower "
+                "min_samples_leaf or raise subsample.",
                 stacklevel=2,
             )
+        start = self._best_constant(np.average(goals, axis=1, weights=weight))[:, None]
+        steps = gradient_boosting_steps(trees.learn, goals, start, rate, n_rounds, self._expected)
 
-        rules = Rules(2 * min_leaf, min_leaf, depth, len(data.columns), -1.0, OWN_BRANCH)
-        room = 1 + 3 * min(2**depth - 1, n_sampled // min_leaf)
-        seeds, errors = draw_seeds(self.random_state, n_trees), np.empty(n_trees)
-        batches, batch_size = [], max(1, _CELLS_A_CALL // max(data.columns.size, 16 * room))
-        for start in range(0, n_trees, batch_size):
-            now = slice(start, start + batch_size)
-            nodes, levels, bounds = boost(
-                data, rules, n_sampled, rate, seeds[now], errors[now], room
-            )
-            batches.append(Trees(nodes, levels, np.empty((len(nodes), 0)), bounds))
+        members, errors, shares = [], [], weight / weight.sum()
+        watch = _Watch(columns.compress(held_out, axis=1), *checks, start)
+        for step in steps:
+            members.append(step.member)
+            errors.append(np.einsum("i,i", self._losses(goals, step.score), shares))
+            if self.n_iter_no_change is not None:
+                watch.score = watch.score + rate * trees.predict(step.member, watch.columns)
+                watch.record(self._losses(watch.goals, watch.score))
+                if len(members) - watch.best_round >= self.n_iter_no_change:
+                    break
 
-        template = TreeRegressor(
-            se=None,
-            cp=None,
-            min_samples_split=2 * min_leaf,
-            min_samples_leaf=min_leaf,
-            max_depth=self.max_depth,
-        )
-        self._members, self._votes = (
-            TreeMembers(template, schema, join(batches)),
-            np.full(n_trees, rate),
-        )
-        self.init_, self.train_error_ = float(target.mean()), errors
-        self._remember(table, None, target)
+        self.n_estimators_ = watch.best_round or len(members)
+        self._members = trees.assemble(members[: self.n_estimators_])
+        self._votes = np.full(self.n_estimators_ * len(goals), rate)
+        self.init_ = start.item() if len(start) == 1 else start[:, 0]
+        self.train_error_ = np.array(errors[: self.n_estimators_])
+        self.validation_error_ = np.array(watch.errors)
+        self._remember(table, classes, target)
         return self
 
-    def _conclude(self, totals: Matrix, say: Any) -> Vector:
-        return self.init_ + totals[..., 0]
+    def _hold_out(self, target: Vector, usable: Mask, rng: np.random.Generator) -> Mask:
+        """Draw the rows that early stopping watches: a share of each class, but never all of it."""
+        held_out = np.zeros(len(target), dtype=bool)
+        if self.n_iter_no_change is None:
+            return held_out
+        check_integer("n_iter_no_change", self.n_iter_no_change)
+        share = check_number("validation_fraction", self.validation_fraction, above=0, at_most=1)
+        groups = target * self._classifies
+        for group in np.unique(groups[usable]):
+            rows = rng.permutation(np.flatnonzero(usable & (groups == group)))
+            held_out[rows[: min(round(share * len(rows)), len(rows) - 1)]] = True
+        if share == 1 or not held_out.any():
+            raise ValueError(
+                f"Early stopping cannot hold out {share:g} of {usable.sum()} sample(s) and fit to "
+                "the rest. Change validation_fraction, or set n_iter_no_change=None."
+            )
+        return held_out
 
     def _summary_lines(self) -> Iterator[str]:
+        n_scores = np.size(self.init_)
+        trees = "trees" if n_scores == 1 else f"rounds of {n_scores} trees"
         yield (
-            f"Gradient boosting with {len(self._votes)} trees of depth {self.max_depth}, "
+            f"Gradient boosting with {self.n_estimators_} {trees} of depth {self.max_depth}, "
             f"learning rate {self.learning_rate:g}"
         )
-        yield f"Training mean squared error: {self.train_error_[-1]:.4g}"
+        yield f"Training {self._loss_name}: {self.train_error_[-1]:.4g}"
+        if tried := len(self.validation_error_):
+            lowest = self.validation_error_.min()
+            yield f"Validation {self._loss_name}: {lowest:.4g}, the lowest in {tried} rounds"
+
+
+class _Watch:
+    """The held-out rows, their scores so far, and their error after each round."""
+
+    def __init__(self, columns: Matrix, goals: Matrix, weight: Vector, start: Matrix) -> None:
+        self.columns, self.goals, self.weight, self.score = columns, goals, weight, start
+        self.errors: list[float] = []
+        self.best_round = 0
+
+    def record(self, losses: Vector) -> None:
+        self.errors.append(float(np.average(losses, weights=self.weight)))
+        if not self.best_round or self.errors[-1] < self.errors[self.best_round - 1]:
+            self.best_round = len(self.errors)

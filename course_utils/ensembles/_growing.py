@@ -1,156 +1,197 @@
 """Growing one CART tree: the core under every model of this package."""
 
+import threading
+from functools import cached_property
+
 import numpy as np
 
-from course_utils._compile import kernel
+from course_utils._compile import inner_kernel, lean_kernel
 from course_utils._validation import Indices, Matrix, Vector
-from course_utils.ensembles._dividing import ask, settle
-from course_utils.ensembles._nodes import (
-    LEAF,
-    NODE,
-    Levels,
-    Nodes,
-    as_int,
-    make_leaf,
-    with_room,
-)
+from course_utils.ensembles._bins import fill_histogram, read_histogram
+from course_utils.ensembles._dividing import ask_question, pass_rows_to_children
+from course_utils.ensembles._nodes import LEAF, Levels, Nodes, as_int, copy_of
 from course_utils.ensembles._random import shuffle_front
 from course_utils.ensembles._sample import (
     OWN_BRANCH,
-    SURROGATES,
     Data,
+    Feature,
     Rules,
-    Sample,
+    count_known,
     keep_sampled,
-    partition,
     summarise,
 )
-from course_utils.ensembles._splits import CLEARLY, choose_question
-from course_utils.ensembles._surrogates import MOST_SURROGATES, add_surrogates
+from course_utils.ensembles._splits import (
+    CLEARLY,
+    NEGLIGIBLE,
+    best_subset,
+    best_threshold,
+    tabulate,
+)
+from course_utils.ensembles._workspace import MOST_SURROGATES, Growing, add_leaf, rows_of, workspace
 
-NEGLIGIBLE = 1e-12  # a share this small is rounding error
+
+@lean_kernel
+def grow_tree(tree: Growing, seed: int) -> int:
+    """Split the root, then its children, and so on, until no node should be split.
+
+    Every tree of this package is grown by this loop. It is public so that it can be read: to run
+    it, fit a `TreeRegressor` or a `TreeClassifier`. It returns the number of nodes.
+
+    Examples
+    --------
+    >>> from course_utils import ensembles, plots
+    >>> plots.show_source(ensembles.grow_tree)
+    <IPython.core.display.Markdown object>
+    """
+    plant_root(tree)
+    used = tree.used[0]
+    while used.waiting > 0:
+        used.waiting -= 1
+        node = tree.waiting[used.waiting]
+        describe(tree, node)  # its prediction and its impurity
+        if is_small_deep_or_pure(tree, node):
+            continue
+        gain = choose_best_question(tree, node, seed)
+        if gain > 0:
+            ask_question(tree, node)  # each row answers left or right
+            pass_rows_to_children(tree, node)  # and the two children wait their turn
+    return used.nodes
+
+
+@inner_kernel
+def plant_root(tree: Growing) -> None:
+    """Start afresh, with one waiting node that holds the whole sample."""
+    used, note, order = tree.used[0], tree.notes[0], tree.data.order
+    used.nodes = used.levels = zero = as_int(0)
+    tree.waiting[0], used.waiting = add_leaf(tree.nodes, tree.notes, used, zero), 1
+    for f in range(len(tree.features)):
+        tree.features[f] = f
+    for f in range(len(order)):
+        note.stop = keep_sampled(order[f], tree.copies, tree.lists[0, f])
+    cases = 0
+    for copies in tree.copies:
+        cases += copies
+    tree.nodes[0].count = cases
+    if len(tree.bins.codes):
+        fill_histogram(tree.bins, rows_of(tree.lists, note, zero), zero)
+
+
+@inner_kernel
+def describe(tree: Growing, at: int) -> None:
+    """Work out a node's value, class shares, weight, impurity and risk."""
+    node, note, mean, n_classes = tree.nodes[at], tree.notes[at], tree.means[0], tree.data.n_classes
+    rows = rows_of(tree.lists, note, as_int(0))
+    note.weight, note.impurity = summarise(tree.data.y, tree.weight, rows, mean)
+    node.value, note.risk, largest = mean[0], note.impurity, -1.0
+    for k in range(n_classes):
+        share = mean[k] if n_classes > 2 else mean[0] if k else 1 - mean[0]
+        tree.shares[at, k] = share
+        if share > largest * CLEARLY:
+            node.value, note.risk, largest = k, note.weight * (1 - share), share
+
+
+@inner_kernel
+def is_small_deep_or_pure(tree: Growing, at: int) -> bool:
+    """Say whether a node must stay a leaf."""
+    rules, note = tree.rules, tree.notes[at]
+    small, deep = tree.nodes[at].count < rules.min_split, note.depth >= rules.max_depth
+    pure = (note.impurity <= 0) | (note.risk <= rules.cp * tree.notes[0].risk)
+    return small | deep | pure | is_full(tree.used[0].levels, len(tree.levels), len(tree.ranking))
+
+
+@lean_kernel
+def is_full(n_used: int, room: int, most_levels: int) -> bool:
+    """Say whether the categories of another question and its surrogates might not fit."""
+    return n_used + (2 + MOST_SURROGATES) * most_levels > room
+
+
+@inner_kernel
+def choose_best_question(tree: Growing, at: int, seed: int) -> float:
+    """Write to the node the best question on the features drawn; return its gain, or 0.
+
+    A feature with missing values is judged on the rows that have it.
+    """
+    data, rules, bins, node, note = tree.data, tree.rules, tree.bins, tree.nodes[at], tree.notes[at]
+    used, n_features, mean = tree.used[0], len(tree.features), tree.means[0]
+    if rules.max_features < n_features:
+        shuffle_front(tree.features, rules.max_features, seed, len(data.y) + at * n_features)
+    node.first_level, best = used.levels, NEGLIGIBLE * note.impurity
+    for f in tree.features[: rules.max_features]:
+        if len(bins.codes):
+            feature, rows = bins.cases, bins.occupied[: read_histogram(bins, used.waiting, f)]
+        else:
+            feature = Feature(data.columns[f], data.y, tree.copies, tree.weight)
+            rows = rows_of(tree.lists, note, f)
+        known = rows[: count_known(feature.x, rows)]
+        if len(known) == 0 or feature.x[known[0]] == feature.x[known[-1]]:
+            continue
+
+        centre, total, bonus = mean, note.weight, 0.0
+        if len(known) < len(rows):
+            centre = tree.means[1]
+            total, _ = summarise(feature.y, feature.weight, known, centre)
+            if rules.gaps == OWN_BRANCH and total < note.weight:  # that branch gains something too
+                shift = centre[0] - mean[0]
+                bonus = shift * shift * total * note.weight / (note.weight - total)
+        bar, threshold, n_levels = best - bonus, 0.0, 0
+        if data.nominal[f]:
+            n_levels = tabulate(feature, known, centre, tree.table)
+            ranking, levels = tree.ranking[:n_levels], tree.levels[used.levels :]
+            gain = best_subset(tree.table, ranking, total, rules.min_leaf, bar, levels)
+        else:
+            spare = tree.means[2]
+            gain, threshold = best_threshold(
+                feature, known, centre, total, rules.min_leaf, bar, spare
+            )
+        if gain >= 0:
+            node.gain = best = gain + bonus
+            node.feature, node.threshold, node.n_levels = f, threshold, n_levels
+    if len(bins.codes) and node.feature != LEAF:
+        node.threshold = bins.edges[node.feature, as_int(node.threshold + 0.5)]
+    return node.gain
+
+
+class Grower:
+    """Grows one tree after another in the same workspace, so each thread needs its own."""
+
+    def __init__(self, tree: Growing) -> None:
+        self.tree = tree
+
+    def grow_in_place(self, seed: int) -> tuple[Nodes, Levels]:
+        """Grow a tree on the sample that is in the workspace. The next tree overwrites it."""
+        tree = self.tree
+        nodes = tree.nodes[: grow_tree(tree, seed)]
+        if not len(tree.ranking):
+            return nodes, tree.levels
+        n_levels = int(tree.used["levels"][0])
+        if is_full(n_levels, len(tree.levels), len(tree.ranking)):  # so it was cut short
+            self.tree = tree._replace(levels=np.empty((4 * len(tree.levels), 2), np.int64))
+            return self.grow_in_place(seed)
+        return nodes, tree.levels[:n_levels]
+
+
+class Growers(threading.local):
+    """Grows trees on samples of one training set, with a `Grower` for each thread that asks."""
+
+    def __init__(self, data: Data, rules: Rules) -> None:
+        self.data, self.rules = data, rules
+
+    @cached_property
+    def _grower(self) -> Grower:
+        return Grower(workspace(self.data, self.rules))
+
+    def grow(
+        self, copies: Indices, weight: Vector, seed: int
+    ) -> tuple[Nodes, Levels, Matrix, Vector]:
+        """Grow on `copies` of each row; return the nodes, categories, class shares and risks."""
+        tree = self._grower.tree
+        tree.copies[:] = copies
+        np.multiply(copies, weight, out=tree.weight)
+        nodes, levels = self._grower.grow_in_place(seed)
+        shares, risks = tree.shares[: len(nodes)], tree.notes["risk"][: len(nodes)]
+        return copy_of(nodes), levels.copy(), shares.copy(), risks.copy()
 
 
 def growing_work(data: Data) -> float:
     """Estimate the simple operations in growing one deep tree."""
     return 2 * data.columns.size * len(data.y).bit_length()
-
-
-@kernel
-def grow(
-    data: Data, count: Indices, weight: Vector, rules: Rules, seed: int
-) -> tuple[Nodes, Levels, Matrix, Vector]:
-    """Grow a tree depth first, on `count[i]` copies of row `i` that together weigh `weight[i]`.
-
-    Returns its nodes, its categories, each node's class shares, and each node's risk: its sum of
-    squared errors, or the weight that it misclassifies. Children come after their parent, and a
-    node's surrogates directly after its children.
-    """
-    columns, _, nominal, y, n_classes = data
-    sample = Sample(columns, y, count, weight)
-    n_features, n = columns.shape
-    zero = n_rows = n_cases = n_levels = as_int(0)
-    for row in range(n):
-        n_rows += count[row] > 0
-        n_cases += count[row]
-    # Nodes at even depths read one set of sorted lists and write the other.
-    lists = np.empty((2, n_features, n_rows + 1), np.uint32)
-    keep_sampled(data.order, count, lists[0])
-    features, any_nominal = np.empty(n_features, np.int64), False
-    for f in range(n_features):
-        features[f] = f
-        any_nominal |= nominal[f]
-
-    shallow = rules.max_depth < 31 and 1 << rules.max_depth < n_rows
-    most_splits = 1 << rules.max_depth if shallow else n_rows
-    capacity = 1 + most_splits * (2 + MOST_SURROGATES if rules.gaps == SURROGATES else 3)
-    nodes, risks = np.empty(capacity, NODE), np.empty(capacity)
-    shares, levels = np.empty((capacity, n_classes)), np.empty((0, 2), np.int64)
-    n_outputs = n_classes if n_classes > 2 else 1
-    mean, known_mean, scratch = np.empty(n_outputs), np.empty(n_outputs), np.empty(n_outputs)
-    side = np.empty(n, np.uint8)
-    pending = np.empty((most_splits + 2, 4), np.int64)  # node, start, stop, depth
-    pending[0, 0] = pending[0, 1] = pending[0, 3] = zero
-    pending[0, 2] = n_rows
-    make_leaf(nodes[0])
-    nodes[0].count = n_cases
-    n_pending = n_nodes = zero + 1
-
-    while n_pending:
-        # Describe the node, and stop if it is small, deep or pure.
-        n_pending -= 1
-        at, start = pending[n_pending, 0], pending[n_pending, 1]
-        stop, depth = pending[n_pending, 2], pending[n_pending, 3]
-        node, order = nodes[at], lists[depth & 1]
-        total, impurity = summarise(y, weight, order, zero, start, stop, mean)
-        node.value, risks[at], largest = mean[0], impurity, -1.0
-        for k in range(n_classes):
-            shares[at, k] = mean[k] if n_classes > 2 else mean[0] if k else 1 - mean[0]
-            if shares[at, k] > largest * CLEARLY:
-                largest = shares[at, k]
-                node.value, risks[at] = k, total * (1 - largest)
-        too_few = node.count < rules.min_split
-        if too_few or depth >= rules.max_depth or impurity <= 0 or risks[at] <= rules.cp * risks[0]:
-            continue
-
-        # Choose its question.
-        room = n_levels + (2 + MOST_SURROGATES) * (stop - start)
-        if any_nominal and room > len(levels):
-            levels = with_room(levels, room)
-        if rules.max_features < n_features:
-            shuffle_front(features, rules.max_features, seed, n + at * n_features)
-        node.first_level = n_levels
-        gain = choose_question(
-            sample, order, start, stop, features, nominal, rules, mean, total,
-            NEGLIGIBLE * impurity, node, levels, known_mean, scratch,
-        )  # fmt: skip
-        if node.feature == LEAF:
-            continue
-        node.gain = gain
-        node.left, node.right = n_nodes - at, n_nodes + 1 - at
-        left, right = nodes[n_nodes], nodes[n_nodes + 1]
-        make_leaf(left)
-        make_leaf(right)
-        left.count = right.count = 1  # until they are counted, so as not to pass for surrogates
-        n_nodes += 2
-
-        # Ask it, and provide for the rows that cannot answer.
-        sent, last = ask(sample, order, start, stop, node, levels, side), at
-        if rules.gaps == SURROGATES:
-            found = add_surrogates(
-                sample, order, start, stop, nominal, side, sent, nodes, at, n_nodes, levels
-            )
-            for last in range(n_nodes, n_nodes + found):
-                risks[last] = risks[at]
-                for k in range(n_classes):
-                    shares[last, k] = shares[at, k]
-            n_nodes += found
-        n_levels = nodes[last].first_level + nodes[last].n_levels
-        if rules.gaps != OWN_BRANCH and abs(sent[0] - sent[1]) > NEGLIGIBLE * total:
-            nodes[last].missing = at + (node.left if sent[0] > sent[1] else node.right) - last
-        n_left, n_right, stray_weight, stray_deviation = settle(
-            sample, order, start, stop, nodes, at, levels, side
-        )
-        stray_cases = node.count - left.count - right.count
-        if rules.gaps != OWN_BRANCH:  # new rows follow the majority of all cases, as in rpart
-            larger = node.left if left.count > right.count else node.right
-            nodes[last].missing = at + larger - last if left.count != right.count else 0
-        elif stray_cases:
-            # As in gbm, too few cases to trust take the mean of the other two branches.
-            divisor = stray_weight if stray_cases >= rules.min_leaf else stray_weight - total
-            third, node.missing = nodes[n_nodes], n_nodes - at
-            make_leaf(third)
-            third.count, third.value = stray_cases, node.value + stray_deviation / divisor
-            n_nodes += 1
-
-        # Hand the rows to the children. Leaves need only one list.
-        may_split = left.count >= rules.min_split or right.count >= rules.min_split
-        n_lists = n_features if may_split and depth + 1 < rules.max_depth else 1
-        middle = start + n_left
-        partition(order, lists[~depth & 1], n_lists, start, stop, middle, side)
-        pending[n_pending, 0], pending[n_pending + 1, 0] = at + node.right, at + node.left
-        pending[n_pending, 1], pending[n_pending + 1, 1] = middle, start
-        pending[n_pending, 2], pending[n_pending + 1, 2] = middle + n_right, middle
-        pending[n_pending, 3] = pending[n_pending + 1, 3] = depth + 1
-        n_pending += 2
-    return nodes[:n_nodes], levels[:n_levels], shares[:n_nodes], risks[:n_nodes]

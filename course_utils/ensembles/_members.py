@@ -61,11 +61,12 @@ class TreeMembers:
         votes, muted = np.array(votes), np.require(muted, requirements="W")
         totals = np.zeros((n_rows, max(trees.shares.shape[1], 1)))
         depth = (len(trees.nodes) // trees.size).bit_length()
-        spread_ranges(
-            lambda start, stop: tally(trees, votes, muted, columns, start, stop, totals),
-            n_rows,
-            work=4 * depth * trees.size * n_rows,
-        )
+
+        def add_up(start: int, stop: int) -> None:
+            spare = np.empty((2, stop - start + 1), np.int64)
+            tally(trees, votes, muted, columns, start, stop, totals, spare)
+
+        spread_ranges(add_up, n_rows, work=4 * depth * trees.size * n_rows)
         return totals
 
     def estimators(self, fitted: dict[str, Any]) -> list[Any]:

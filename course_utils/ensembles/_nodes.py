@@ -1,21 +1,19 @@
 """How fitted trees are stored, and how rows travel down them.
 
 A node asks about one feature and sends a row to `left`, `right` or, when the value is missing or
-its category is new there, to `missing`. That last pointer covers every policy for gaps: it leads
-to a surrogate question, to the larger child, to a leaf of its own (gbm's third branch), or back
-to the node itself, which ends the journey.
+its category is new there, to `missing`. That last pointer covers every policy for missing values:
+it leads to a surrogate question, to the larger child, to a leaf of its own (gbm's third branch), or
+back to the node itself, which ends the journey.
 """
 
 from collections.abc import Callable, Sequence
-from itertools import accumulate
 from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils._compile import kernel
+from course_utils._compile import inner_kernel, lean_kernel
 from course_utils._validation import Indices, Mask, Matrix, Vector
-from course_utils.ensembles._inner import inner_kernel
 
 LEAF = -1
 LEFT, RIGHT, NEITHER = 0, 1, 2
@@ -77,19 +75,27 @@ class Trees(NamedTuple):
         return totals / (totals.sum() or 1.0)
 
 
+def copy_of(nodes: Nodes) -> Nodes:
+    """Copy nodes as bytes, because NumPy copies records field by field."""
+    return np.frombuffer(bytearray(nodes.tobytes()), NODE)
+
+
+def lay_end_to_end(
+    nodes: Sequence[bytes], levels: Sequence[Levels], shares: Sequence[Matrix] = ()
+) -> Trees:
+    """Gather freshly grown trees from their parts. Regression trees need no `shares`."""
+    sizes = [len(tree) // NODE.itemsize for tree in nodes]
+    all_nodes, all_levels = np.frombuffer(bytearray().join(nodes), NODE), np.concatenate(levels)
+    if len(all_levels):
+        all_nodes["first_level"] += np.repeat(np.cumsum([0, *map(len, levels[:-1])]), sizes)
+    all_shares = np.concatenate(shares) if shares else np.empty((len(all_nodes), 0))
+    return Trees(all_nodes, all_levels, all_shares, np.cumsum([0, *sizes]))
+
+
 def join(trees: Sequence[Trees]) -> Trees:
-    """Lay freshly grown trees end to end."""
-    sizes = [len(tree.nodes) for tree in trees]
-    # As bytes, because NumPy copies records field by field.
-    nodes = np.concatenate([tree.nodes.view(np.uint8) for tree in trees]).view(NODE)
-    levels = np.concatenate([tree.levels for tree in trees])
-    if len(levels):
-        offsets = np.cumsum([0] + [len(tree.levels) for tree in trees[:-1]])
-        nodes["first_level"] += np.repeat(offsets, sizes)
-    shares = np.concatenate([tree.shares for tree in trees])
-    starts = accumulate(sizes, initial=0)
-    ends = [tree.bounds[1:] + start for tree, start in zip(trees, starts, strict=False)]
-    return Trees(nodes, levels, shares, np.concatenate([[0], *ends]))
+    """Lay single, freshly grown trees end to end."""
+    nodes, levels, shares, _ = zip(*trees, strict=True)
+    return lay_end_to_end([tree.tobytes() for tree in nodes], levels, shares)
 
 
 @inner_kernel
@@ -98,15 +104,6 @@ def make_leaf(node: Any) -> None:
     node.feature = LEAF
     node.left = node.right = node.missing = node.first_level = node.n_levels = node.count = 0
     node.threshold = node.value = node.gain = 0.0
-
-
-@inner_kernel
-def with_room(levels: Levels, size: int) -> Levels:
-    """Return a longer copy of `levels`, with room for at least `size` rows."""
-    longer = np.empty((2 * size, 2), np.int64)
-    for i in range(len(levels)):
-        longer[i, 0], longer[i, 1] = levels[i, 0], levels[i, 1]
-    return longer
 
 
 @inner_kernel
@@ -159,40 +156,50 @@ def descend(
                 moving |= distance
 
 
-@kernel
 def find_leaves(trees: Trees, columns: Matrix) -> Indices:
     """Return the node where each row ends in each tree, of shape (trees, rows)."""
-    n_rows = columns.shape[1]
-    leaves, rows = np.empty((len(trees.bounds) - 1, n_rows), np.int64), np.empty(n_rows, np.int64)
-    for row in range(n_rows):
-        rows[row] = row
-    for t in range(len(leaves)):
-        descend(trees.nodes, trees.levels, trees.bounds[t], columns, rows, n_rows, leaves[t])
+    leaves = np.empty((trees.size, columns.shape[1]), np.int64)
+    _descend_each(trees, columns, np.arange(columns.shape[1]), leaves)
     return leaves
 
 
-@kernel
+@lean_kernel
+def _descend_each(trees: Trees, columns: Matrix, rows: Indices, leaves: Indices) -> None:
+    for t in range(len(leaves)):
+        descend(trees.nodes, trees.levels, trees.bounds[t], columns, rows, len(rows), leaves[t])
+
+
+@lean_kernel
 def tally(
-    trees: Trees, votes: Vector, muted: Mask, columns: Matrix, start: int, stop: int, totals: Matrix
+    trees: Trees,
+    votes: Vector,
+    muted: Mask,
+    columns: Matrix,
+    start: int,
+    stop: int,
+    totals: Matrix,
+    spare: Indices,
 ) -> None:
     """Add each tree's prediction, times its vote, to rows `start` to `stop` of `totals`.
 
     A classifier adds its vote to the column of its class. Tree `t` has no say on row `i` where
-    `muted[t, i]`; `muted` may be empty.
+    `muted[t, i]`; `muted` may be empty. `spare` is two rows, each one longer than the range.
     """
     nodes, levels, shares, bounds = trees
     n_rows = stop - start
-    rows, at = np.empty(n_rows + 1, np.int64), np.empty(n_rows, np.int64)
+    rows, at = spare[0], spare[1]
     for j in range(n_rows):
         rows[j] = start + j
     for t in range(len(votes)):
+        vote = votes[t]
+        if vote == 0:
+            continue
         if len(muted):
             n_rows = 0
             for row in range(start, stop):
                 rows[n_rows] = row
                 n_rows += not muted[t, row]
         descend(nodes, levels, bounds[t], columns, rows, n_rows, at)
-        vote = votes[t]
         if shares.shape[1]:
             for j in range(n_rows):
                 totals[np.uintp(rows[j]), np.uint32(nodes[np.uintp(at[j])].value)] += vote

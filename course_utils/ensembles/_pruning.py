@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from course_utils._compile import kernel
+from course_utils._compile import lean_kernel
 from course_utils._threads import spread
 from course_utils._validation import Indices, Matrix, Vector
-from course_utils.ensembles._growing import NEGLIGIBLE, grow, growing_work
-from course_utils.ensembles._nodes import LEAF, NODE, Levels, Nodes, as_int, make_leaf
-from course_utils.ensembles._sample import Data, Rules
-from course_utils.ensembles._splits import CLEARLY
+from course_utils.ensembles._growing import Growers, growing_work
+from course_utils.ensembles._nodes import LEAF, Levels, Nodes, as_int, make_leaf
+from course_utils.ensembles._sample import Data
+from course_utils.ensembles._splits import CLEARLY, NEGLIGIBLE
 from course_utils.ensembles._surrogates import next_branch
 
 
@@ -24,17 +24,22 @@ class CpTable(NamedTuple):
     cv_se: Vector = np.empty(0)
 
 
-@kernel
 def complexities(nodes: Nodes, risks: Vector, floor: float) -> Vector:
     """Return the price a leaf at which each split stops paying, or 0 if that is at most `floor`.
 
     A split is worth the risk that its branch removes, for each split in the branch. A child that
     is worth less would be pruned first, so it is left out of the account, the weaker child first.
     """
-    worth, branch_risk = np.empty(len(nodes)), np.empty(len(nodes))
-    n_splits = np.empty(len(nodes), np.int64)
+    worth = np.zeros(len(nodes))
+    _price_splits(nodes, risks, floor, worth, risks.copy(), worth.copy())
+    return worth
+
+
+@lean_kernel
+def _price_splits(
+    nodes: Nodes, risks: Vector, floor: float, worth: Vector, branch_risk: Vector, n_splits: Vector
+) -> None:
     for at in range(len(nodes) - 1, -1, -1):
-        worth[at], branch_risk[at], n_splits[at] = 0.0, risks[at], 0
         if nodes[at].feature == LEAF or nodes[at].count == 0:
             continue
         weak, strong = at + nodes[at].left, at + nodes[at].right
@@ -54,40 +59,39 @@ def complexities(nodes: Nodes, risks: Vector, floor: float) -> Vector:
             for child in range(at + nodes[at].left, at + nodes[at].right + 1):
                 if worth[child] > worth[at]:
                     worth[child] = worth[at]
-    return worth
 
 
-@kernel
 def prune(nodes: Nodes, shares: Matrix, worth: Vector, price: float) -> tuple[Nodes, Matrix]:
-    """Return the subtree of the splits that are worth more than `price`."""
-    place, n_kept = np.empty(len(nodes), np.int64), 0
+    """Return the subtree of the splits that are worth more than `price`. It alters `nodes`."""
+    place = np.full(len(nodes), -1)
+    _cut_back(nodes, worth, price, place)
+    kept = np.flatnonzero(place >= 0)
+    return nodes.take(kept), shares.take(kept, axis=0)
+
+
+@lean_kernel
+def _cut_back(nodes: Nodes, worth: Vector, price: float, place: Indices) -> None:
+    """Make leaves of the weak splits, number the nodes that remain, and point to those numbers."""
+    place[0] = n_kept = 0
     for at in range(len(nodes)):
-        place[at] = -1 if at else 0
-    for at in range(len(nodes)):
+        node = nodes[at]
         if place[at] >= 0:
             place[at], n_kept = n_kept, n_kept + 1
-            if nodes[at].count == 0 or worth[at] > price:
-                for distance in (nodes[at].left, nodes[at].right, nodes[at].missing):
-                    if distance > 0:
-                        place[at + distance] = 0
-    kept, kept_shares = np.empty(n_kept, NODE), np.empty((n_kept, shares.shape[1]))
+            if node.count and worth[at] <= price:
+                value, cases = node.value, node.count
+                make_leaf(node)
+                node.value, node.count = value, cases
+            for distance in (node.left, node.right, node.missing):
+                if distance > 0:
+                    place[at + distance] = 0
     for at in range(len(nodes)):
-        if place[at] >= 0:
-            old, new = nodes[at], kept[place[at]]
-            kept[place[at]] = old
-            if old.count == 0 or worth[at] > price:
-                new.left = place[at + old.left] - place[at]
-                new.right = place[at + old.right] - place[at]
-                new.missing = place[at + old.missing] - place[at]
-            else:
-                make_leaf(new)
-                new.value, new.count = old.value, old.count
-            for k in range(shares.shape[1]):
-                kept_shares[place[at], k] = shares[at, k]
-    return kept, kept_shares
+        node, here = nodes[at], place[at]
+        if here >= 0:
+            node.left, node.right = place[at + node.left] - here, place[at + node.right] - here
+            node.missing = place[at + node.missing] - here
 
 
-@kernel
+@lean_kernel
 def add_held_out_losses(
     data: Data,
     nodes: Nodes,
@@ -132,17 +136,16 @@ def cp_table(nodes: Nodes, risks: Vector, worth: Vector, cp: float) -> CpTable:
 
 
 def cross_validate(
-    data: Data,
+    growers: Growers,
     rows: Indices,
     folds: Indices,
     weight: Vector,
-    rules: Rules,
     seed: int,
     table: CpTable,
     root_risk: float,
 ) -> CpTable:
     """Add cross-validated errors to `table`. Case `j` is row `rows[j]`, in fold `folds[j]`."""
-    scale = root_risk or 1.0
+    data, rules, scale = growers.data, growers.rules, root_risk or 1.0
     # Each subtree is best over a range of prices; its geometric middle stands for the range.
     prices = np.append(np.inf, np.sqrt(table.cp[1:] * table.cp[:-1])) * scale
     count = np.bincount(rows, minlength=len(weight))
@@ -154,7 +157,7 @@ def cross_validate(
         training, share = count - held_out, 1 - fold_weights[fold] / total
         changes = np.zeros((2, len(prices)))
         if share > 0:
-            nodes, levels, _, risks = grow(data, training, training * weight, rules, seed)
+            nodes, levels, _, risks = growers.grow(training, weight, seed)
             worth = complexities(nodes, risks, rules.cp * scale * share)
             add_held_out_losses(
                 data, nodes, levels, worth, prices * share, held_out * weight, changes

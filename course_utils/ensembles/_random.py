@@ -6,9 +6,8 @@ alone, and not on the thread that grows it.
 
 import numpy as np
 
-from course_utils._compile import kernel
+from course_utils._compile import inner_kernel, lean_kernel
 from course_utils._validation import Indices, Seed, Vector, as_generator
-from course_utils.ensembles._inner import inner_kernel
 
 _GOLDEN, _FIRST_MIX, _SECOND_MIX = (
     np.uint64(constant) for constant in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
@@ -30,7 +29,7 @@ def draw_below(bound: int, seed: int, i: int) -> int:
     return (np.int64(bits >> np.uint64(33)) * bound) >> 31  # type: ignore[return-value]
 
 
-@kernel
+@lean_kernel
 def shuffle_front(items: Indices, size: int, seed: int, first_draw: int) -> None:
     """Move a uniform sample of `size` items to the front, in random order."""
     for i in range(size):
@@ -38,7 +37,7 @@ def shuffle_front(items: Indices, size: int, seed: int, first_draw: int) -> None
         items[i], items[j] = items[j], items[i]
 
 
-@kernel
+@lean_kernel
 def fill_with_draws(draws: Indices, bound: int, seed: int) -> None:
     """Fill `draws` with the first draws of `seed`, uniform on `range(bound)`."""
     for i in range(len(draws)):

@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from course_utils import _threads
 from course_utils import ensembles as en
-from course_utils.ensembles import _ensemble, _gradient_boosting, _members
+from course_utils.ensembles import _ensemble, _members
 
 RNG = np.random.default_rng(0)
 NUMBERS = pd.DataFrame(RNG.normal(size=(150, 3)), columns=["a", "b", "c"])
@@ -36,7 +36,12 @@ BAGGED = [
     (en.BaggingRegressor(Ridge(), 12), NUMBERS),
     (en.BaggingClassifier(KNeighborsClassifier(1), 12), NUMBERS),
 ]
-ALL = [*BAGGED, (en.AdaBoostClassifier(12), MIXED), (en.GradientBoostingRegressor(12), MIXED)]
+ALL = [
+    *BAGGED,
+    (en.AdaBoostClassifier(12), MIXED),
+    (en.GradientBoostingRegressor(12), MIXED),
+    (en.GradientBoostingClassifier(12, max_depth=2, max_bins=9), MIXED),
+]
 
 
 def fitted(model, X, **settings):
@@ -212,29 +217,3 @@ def test_adaboost_survives_weights_that_underflow_and_data_that_cannot_be_split(
     assert np.isfinite(model.estimator_weights_).all()
     flat = en.AdaBoostClassifier(1, random_state=0).fit(np.zeros((40, 1)), ["a"] * 36 + ["b"] * 4)
     assert flat.predict([[0]]).tolist() == ["a"]
-
-
-def test_deeper_gradient_boosting_equals_scikit_learns():
-    X, settings = NUMBERS.astype(np.float32), {"max_depth": 3, "min_samples_leaf": 10}
-    theirs = sklearn.ensemble.GradientBoostingRegressor(n_estimators=30, **settings).fit(X, VALUES)
-    ours = en.GradientBoostingRegressor(30, subsample=1, **settings).fit(X, VALUES)
-    assert_allclose(ours.predict(X), theirs.predict(X))
-    assert_allclose(ours.feature_importances_, theirs.feature_importances_)
-
-
-def test_gradient_boosting_adds_up_its_trees_across_batches(monkeypatch):
-    model = en.GradientBoostingRegressor(20, max_depth=3, min_samples_leaf=3)
-    at_once, y = fitted(model, MIXED)
-    monkeypatch.setattr(_gradient_boosting, "_CELLS_A_CALL", 5000)
-    batched, _ = fitted(model, MIXED)
-    total = y.mean() + 0.1 * sum(tree.predict(MIXED) for tree in batched.estimators_)
-    assert_allclose(at_once.predict(MIXED), total)
-    assert_allclose(en.error_evolution(batched, MIXED, y), at_once.train_error_)
-
-
-def test_gradient_boosting_learns_from_gaps():
-    X = pd.DataFrame({"x": [*range(40), *[np.nan] * 20]})
-    y = np.repeat([0, 3, 30], 20)
-    model = en.GradientBoostingRegressor(1, learning_rate=1, subsample=1).fit(X, y)
-    assert_allclose(model.predict(X), y, atol=1e-12)
-    assert model.estimators_[0].rules().endswith("x is missing: 20 cases -> 19")

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
+from sklearn.inspection import partial_dependence
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, ShuffleSplit
 from sklearn.neighbors import KNeighborsClassifier
@@ -15,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from course_utils import ensembles as en
-from course_utils.ensembles import _gradient_boosting, _growing, _nodes, _pruning, _random
+from course_utils.ensembles import _bins, _growing, _nodes, _pruning, _random, _residual_trees
 
 MODELS = [
     en.TreeRegressor(random_state=0),
@@ -26,6 +27,7 @@ MODELS = [
     en.RandomForestClassifier(10, random_state=0),
     en.AdaBoostClassifier(5, random_state=0),
     en.GradientBoostingRegressor(50, min_samples_leaf=2, random_state=0),
+    en.GradientBoostingClassifier(20, min_samples_leaf=2, max_bins=32, random_state=0),
 ]
 each_model = pytest.mark.parametrize("model", MODELS, ids=lambda model: type(model).__name__)
 
@@ -60,6 +62,17 @@ def test_pipelines_and_searches(model):
     grid = {f"{pipeline.steps[-1][0]}__random_state": [0, 1]}
     y = NUMBERS[:, 0] > 9
     assert GridSearchCV(pipeline, grid, cv=2).fit(NUMBERS, y).best_score_ > 0.7
+
+
+@each_model
+def test_partial_dependence_is_the_mean_prediction_with_one_column_replaced(model):
+    table = X.astype({"size": float})
+    fitted = clone(model).fit(table, Y)
+    predict = getattr(fitted, "predict_proba", fitted.predict)
+    for name in ("size", "river"):
+        result = partial_dependence(fitted, table, [name], categorical_features=["river"])
+        means = [predict(table.assign(**{name: v})).mean(axis=0) for v in result.grid_values[0]]
+        np.testing.assert_allclose(result.average.squeeze(), np.transpose(means))
 
 
 def test_a_search_reaches_the_members_parameters():
@@ -107,7 +120,7 @@ def test_no_layout_or_memory_mapped_model_compiles_a_kernel_again(model, tmp_pat
         loaded = joblib.load(tmp_path / "model", mmap_mode="r")
         assert_array_equal(loaded.predict(table[:1]), fitted.predict(table)[:1])
         del loaded
-    for module in (_gradient_boosting, _growing, _nodes, _pruning, _random):
+    for module in (_bins, _growing, _nodes, _pruning, _random, _residual_trees):
         for name, value in vars(module).items():
             assert len(getattr(value, "nopython_signatures", ())) <= 1, name
 
@@ -162,6 +175,17 @@ def test_summaries(model):
         ),
         (en.GradientBoostingRegressor(subsample=1.5), X, Y, "subsample must be"),
         (en.GradientBoostingRegressor(learning_rate=0), X, Y, "learning_rate must be"),
+        (en.GradientBoostingRegressor(max_bins=256), X, Y, "at most 255"),
+        (en.GradientBoostingRegressor(max_bins=1), X, Y, "max_bins must be"),
+        (
+            en.GradientBoostingRegressor(max_bins=9),
+            pd.DataFrame({"town": np.arange(300).astype(str)}),
+            np.arange(300),
+            "'town' has 300 categories",
+        ),
+        (en.GradientBoostingRegressor(n_iter_no_change=0), X, Y, "n_iter_no_change must be"),
+        (en.GradientBoostingRegressor(n_iter_no_change=1), X[:3], Y[:3], "cannot hold out"),
+        (en.GradientBoostingClassifier(), X, 0 * Y, "only one class"),
     ],
 )
 def test_a_bad_fit_says_what_is_wrong_and_leaves_the_model_unfitted(model, table, y, message):

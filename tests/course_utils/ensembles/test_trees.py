@@ -10,7 +10,7 @@ from sklearn.model_selection import KFold
 from sklearn.tree import DecisionTreeRegressor
 
 from course_utils.ensembles import TreeClassifier, TreeRegressor
-from course_utils.ensembles._sample import prepare
+from course_utils.ensembles._sample import sort_rows
 
 FULL = {"se": None, "cp": None, "min_samples_split": 2}
 
@@ -119,8 +119,7 @@ def test_extreme_and_neighbouring_values_are_told_apart(x):
 def test_features_are_sorted_stably():
     columns = np.random.default_rng(0).choice([-1, -0.0, 0, 2, np.nan], size=(3, 500))
     columns[0] = np.nan
-    order = prepare(columns, np.zeros(3, bool), columns[1], 0).order
-    assert_array_equal(order, np.argsort(columns, axis=1, kind="stable"))
+    assert_array_equal(sort_rows(columns), np.argsort(columns, axis=1, kind="stable"))
 
 
 def test_nothing_to_split_gives_one_leaf():
@@ -159,3 +158,10 @@ def test_the_table_of_nodes_describes_the_rows_that_reach_each_node():
     assert nodes.gain.sum() == pytest.approx(80 * y.var(ddof=0) * tree.score(X, y))
     assert tree.root_feature_ == nodes.feature[0] == "b"
     assert tree.fit(X, 0 * y).root_feature_ is None
+
+
+def test_a_tree_is_not_cut_short_by_the_room_for_its_categories():
+    X = pd.DataFrame({"town": [f"town {i}" for i in range(300)], "x": np.arange(300) % 7})
+    y = 1.05 ** np.arange(300) + np.random.default_rng(0).normal(size=300)
+    tree = TreeRegressor.unpruned().fit(X.assign(twin=X.town, again=X.town), y)
+    assert tree.n_leaves_ == 300
