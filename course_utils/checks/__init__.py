@@ -15,11 +15,20 @@ centre: the visible checks pass.
 from course_utils.checks._calls import call, case, draw, on, question, your_answers
 from course_utils.checks._failure import CheckFailed, require
 from course_utils.checks._frames import same_frame
-from course_utils.checks._models import Spy, model_kind, rows_unused, target_unused, trained_on
+from course_utils.checks._models import (
+    Spy,
+    default_settings,
+    fits_of,
+    model_kind,
+    rows_unused,
+    target_unused,
+    trained_on,
+)
 from course_utils.checks._partitions import partition, same_partition
 from course_utils.checks._plots import labelled, new_axes, plotted
 from course_utils.checks._random import average, equally_likely, seeded
-from course_utils.checks._values import close, entries, equal, indices, numbers, parts
+from course_utils.checks._scoring import score
+from course_utils.checks._values import close, entries, equal, flat, indices, numbers, parts
 
 __all__ = [
     "CheckFailed",
@@ -28,10 +37,13 @@ __all__ = [
     "call",
     "case",
     "close",
+    "default_settings",
     "draw",
     "entries",
     "equal",
     "equally_likely",
+    "fits_of",
+    "flat",
     "indices",
     "labelled",
     "model_kind",
@@ -46,6 +58,7 @@ __all__ = [
     "rows_unused",
     "same_frame",
     "same_partition",
+    "score",
     "seeded",
     "target_unused",
     "trained_on",

@@ -15,6 +15,7 @@ from sklearn.exceptions import NotFittedError
 
 from course_utils.checks._failure import CheckFailed, show
 from course_utils.checks._plain import same_data
+from course_utils.checks._slips import Slip, slip
 
 _latest_call: ContextVar[Callable[[], str] | None] = ContextVar("latest_call", default=None)
 
@@ -23,6 +24,13 @@ _LOCALS = re.compile(r"\w+\.<locals>\.")
 
 class NotStarted(CheckFailed):
     """The answer is still the stub that was handed out."""
+
+    def __init__(
+        self,
+        hint: str = "Not started yet: replace the line `raise NotImplementedError()` with your "
+        "answer.",
+    ) -> None:
+        super().__init__(hint)
 
 
 @contextmanager
@@ -34,10 +42,17 @@ def question(name: str, *, hidden: bool = False) -> Iterator[None]:
     arguments cannot reveal them.
     """
     output = io.StringIO() if hidden else sys.stdout
+    with diagnosing(name), redirect_stdout(output), redirect_stderr(output):
+        yield
+    print(f"{name}: the visible checks pass.", file=output)
+
+
+@contextmanager
+def diagnosing(name: str) -> Iterator[None]:
+    """Turn any error into a `CheckFailed` that names the answer and its latest call."""
     token = _latest_call.set(None)
     try:
-        with redirect_stdout(output), redirect_stderr(output):
-            yield
+        yield
     except Exception as error:
         failure = error if isinstance(error, CheckFailed) else _diagnose(error)
         if not isinstance(failure, NotStarted):
@@ -47,7 +62,6 @@ def question(name: str, *, hidden: bool = False) -> Iterator[None]:
         raise failure from None
     finally:
         _latest_call.reset(token)
-    print(f"{name}: the visible checks pass.", file=output)
 
 
 def on(name: str, *, hidden: bool = False) -> Callable[[Callable[[], object]], None]:
@@ -118,9 +132,8 @@ def _call(function: Callable[..., Any], args: tuple, kwargs: dict, needs_result:
     lent = {**dict(enumerate(lent_args, start=1)), **lent_kwargs}
     for key, original in {**dict(enumerate(args, start=1)), **kwargs}.items():
         if not same_data(original, lent[key]):
-            raise CheckFailed(
-                "The function changes the data that it is given. Work on a copy, and look out "
-                "for +=, *=, sort(), shuffle() and inplace=True.",
+            slip(
+                Slip.CHANGES_DATA,
                 got=f"argument {key} became {show(lent[key])}",
                 wanted=f"{show(original)}, unchanged",
             )
@@ -151,9 +164,7 @@ def _describe_call(name: str, args: tuple, kwargs: dict) -> str:
 def _diagnose(error: BaseException, function: Any = None) -> CheckFailed:
     """Explain an exception from ``function`` or, without one, from the test's own lines."""
     if isinstance(error, NotImplementedError):
-        return NotStarted(
-            "Not started yet: replace the line `raise NotImplementedError()` with your answer."
-        )
+        return NotStarted()
     facts = {"raised": f"{type(error).__name__}: {_LOCALS.sub('', str(error))[:600]}"}
     frames = traceback.extract_tb(error.__traceback__)
     home = getattr(getattr(function, "__code__", None), "co_filename", None)

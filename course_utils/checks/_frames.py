@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from course_utils.checks._failure import CheckFailed, require, show
-from course_utils.checks._plain import matches, plain
+from course_utils.checks._plain import is_rounded, matches, plain
+from course_utils.checks._slips import Slip, slip
 from course_utils.checks._values import ATOL, DEFAULT_HINT, RTOL, Mistakes
 
 
@@ -32,6 +33,9 @@ def same_frame(
     )
     failure = _difference(got, wanted, hint, rtol, atol)
     if failure is None:
+        return
+    if failure.hint == Slip.ROUNDS.hint:
+        slip(Slip.ROUNDS, **failure.facts)
         return
     known = {**(mistakes or {}), "The table's rows and columns are swapped.": wanted.T}
     for text, frame in known.items():
@@ -60,7 +64,7 @@ def _difference(
         return None
     row, column = wrong[0]
     return CheckFailed(
-        hint,
+        Slip.ROUNDS.hint if is_rounded(cells, wanted_cells, rtol, atol) else hint,
         got=f"{show(cells[row, column])} in row {show(wanted.index[row])}, "
         f"column {show(wanted.columns[column])}",
         wanted=show(wanted_cells[row, column]),

@@ -1,8 +1,10 @@
 """Checks on models, and on what they were allowed to learn from."""
 
-from collections.abc import Callable, Iterable, Sequence
-from copy import deepcopy
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from copy import copy, deepcopy
 from typing import Any, Self
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -186,3 +188,36 @@ def model_kind(got: Any, kind: str, hint: str) -> Any:
         wanted=f"a fitted model with {kind} in its name",
     )
     return model
+
+
+def default_settings(model: BaseEstimator, *, but: Iterable[str] = ()) -> None:
+    """Check that the model has its class's default settings, apart from those named."""
+    defaults, free = type(model)().get_params(deep=False), set(but)
+    for name, value in model.get_params(deep=False).items():
+        require(
+            name in free or bool(np.array_equal(value, defaults[name])),
+            "Leave the other settings at their defaults.",
+            got=f"{name}={show(value)}",
+            wanted=f"{name}={show(defaults[name])}",
+        )
+
+
+@contextmanager
+def fits_of(*classes: type) -> Iterator[list[Any]]:
+    """Yield a list that gains a copy of each model of these classes as it is fitted.
+
+    It shows settings that leave no sure trace in a result, such as a number of random starts.
+    """
+    fitted: list[Any] = []
+
+    def noting(fit: Callable[..., Any]) -> Callable[..., Any]:
+        def noting_fit(model: Any, *args: Any, **kwargs: Any) -> Any:
+            fitted.append(copy(model))
+            return fit(model, *args, **kwargs)
+
+        return noting_fit
+
+    with ExitStack() as patches:
+        for kind in classes:
+            patches.enter_context(patch.object(kind, "fit", noting(kind.fit)))  # type: ignore[attr-defined]
+        yield fitted

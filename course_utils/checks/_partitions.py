@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from course_utils.checks._failure import CheckFailed, require, show
-from course_utils.checks._plain import plain
-from course_utils.checks._values import Mistakes
+from course_utils.checks._values import Mistakes, flat
 
 NOISE = -1
 
@@ -27,7 +26,7 @@ def partition(
         f"Return the fitted model's labels_ as {what}, not the model itself.",
         got=f"a {type(got).__name__}",
     )
-    names = plain(got, what)
+    names = flat(got, what=what)
     require(
         names.shape == (n_rows,) and not pd.isna(names).any(),
         f"Give one cluster label for each row of the data as {what}.",

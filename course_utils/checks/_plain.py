@@ -60,6 +60,17 @@ def agree(got: np.ndarray, wanted: np.ndarray, rtol: float, atol: float) -> bool
     return got.shape == wanted.shape and bool(matches(got, wanted, rtol, atol).all())
 
 
+def is_rounded(got: np.ndarray, wanted: np.ndarray, rtol: float, atol: float) -> bool:
+    """Whether the cells that differ hold the wanted numbers, to two or more decimal places."""
+    if got.shape != wanted.shape:
+        return False
+    differ = ~matches(got, wanted, rtol, atol)
+    if any(type(cell) is str for cell in (*got[differ], *wanted[differ])):
+        return False
+    short, full = got[differ].astype(float), wanted[differ].astype(float)
+    return any(agree(short, full.round(places), 1e-12, 0) for places in range(2, 8))
+
+
 def same_data(first: Any, second: Any, tolerance: float = 0.0) -> bool:
     """Whether two nests of containers, frames and arrays hold the same data."""
     if isinstance(first, Mapping) and isinstance(second, Mapping):

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
+from matplotlib.ticker import ScalarFormatter
 
 from course_utils.checks._failure import CheckFailed, require, show
 from course_utils.checks._plain import agree
@@ -45,13 +46,15 @@ def plotted(
     if kind not in KINDS:
         raise ValueError(f"kind must be one of {KINDS}, not {kind!r}.")
     drawn = list(_series(ax))
+    ticks = _numbered_ticks(ax)
+    as_labelled = [(style, _as_labelled(data, ticks)) for style, data in drawn if ticks]
     wanted = f"{kind} at {show(np.column_stack([x, y]))}"
     require(
         bool(drawn),
         "Nothing is drawn on the Axes that were passed in. Use ax.plot or ax.scatter, not plt.",
         wanted=wanted,
     )
-    if _shows(drawn, kind, x, y):
+    if _shows(drawn, kind, x, y) or _shows(as_labelled, kind, x, y):
         return
     known = {**(mistakes or {}), "The horizontal and vertical axes are swapped.": (y, x)}
     fitting = [text for text, data in known.items() if _shows(drawn, kind, *data)]
@@ -74,6 +77,19 @@ def _series(ax: Axes) -> Iterator[tuple[str, np.ndarray]]:
     for bars in ax.containers:
         if isinstance(bars, BarContainer):
             yield "bars", np.array([(bar.get_center()[0], bar.get_height()) for bar in bars])
+
+
+def _numbered_ticks(ax: Axes) -> dict[float, float]:
+    """The number that each tick along the bottom shows, where that is text such as "3" or "k=3"."""
+    places, formatter = ax.get_xticks(), ax.xaxis.get_major_formatter()
+    if isinstance(formatter, ScalarFormatter):
+        return {}
+    found = (re.findall(r"-?\d+\.?\d*", text) for text in formatter.format_ticks(list(places)))
+    return {place: float(f[0]) for place, f in zip(places, found, strict=True) if len(f) == 1}
+
+
+def _as_labelled(data: np.ndarray, ticks: dict[float, float]) -> np.ndarray:
+    return np.array([(ticks.get(round(x, 9), np.nan), y) for x, y in data])
 
 
 def _shows(drawn: list[tuple[str, np.ndarray]], kind: str, x: Any, y: Any) -> bool:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from course_utils.checks._failure import CheckFailed, require, show
-from course_utils.checks._plain import agree, matches, plain
+from course_utils.checks._plain import agree, is_rounded, matches, plain
+from course_utils.checks._slips import Slip, slip
 
 Mistakes = Mapping[str, Any] | None
 RTOL, ATOL = 1e-5, 1e-8
@@ -93,6 +94,9 @@ def _compare(
     if agree(got, wanted, rtol, atol):
         return
     facts = {"got": f"{show(got)} for {what}", "wanted": show(wanted)}
+    if (rtol or atol) and is_rounded(got, wanted, rtol, atol):
+        slip(Slip.ROUNDS, **facts)
+        return
     if got.shape != wanted.shape:
         facts["shape"] = f"{got.shape}, not {wanted.shape}"
         if got.ndim != wanted.ndim or hint == DEFAULT_HINT:
@@ -130,6 +134,18 @@ def numbers(
             wanted=f"shape {shape}".replace("None", "any"),
         )
     return array
+
+
+def flat(got: Any, *, what: str = "the result") -> np.ndarray:
+    """The answer as a 1-D array. A dict's values in order will do, and so will one column or row.
+
+    Examples
+    --------
+    >>> flat({"height": 0.5, "blood": 1}), flat([[0.5], [1]])
+    (array([0.5, 1. ]), array([0.5, 1. ]))
+    """
+    array = plain(got.values() if isinstance(got, Mapping) else got, what)
+    return array.ravel() if array.ndim == 2 and 1 in array.shape else array
 
 
 def indices(got: Any, n: int, *, what: str = "the rows") -> np.ndarray:
