@@ -28,7 +28,7 @@ from course_utils.checks._partitions import partition, same_partition
 from course_utils.checks._plots import labelled, new_axes, plotted
 from course_utils.checks._random import average, equally_likely, seeded
 from course_utils.checks._scoring import score
-from course_utils.checks._values import close, entries, equal, flat, indices, numbers, parts
+from course_utils.checks._values import close, entries, entry, equal, flat, indices, numbers, parts
 
 __all__ = [
     "CheckFailed",
@@ -40,6 +40,7 @@ __all__ = [
     "default_settings",
     "draw",
     "entries",
+    "entry",
     "equal",
     "equally_likely",
     "fits_of",

@@ -173,15 +173,27 @@ def parts(got: Any, *names: str) -> tuple[Any, ...]:
     return tuple(got)
 
 
-def entries(got: Any, keys: Iterable[Hashable]) -> dict[Any, Any]:
-    """The answer as a dict with exactly these keys. A Series, or a DataFrame's columns, will do."""
-    keys = list(keys)
+def entry(got: Any, key: Hashable) -> Any:
+    """One value of a dict, Series or DataFrame, so that each key can be a part of its own."""
+    _require_dict(got, [key])
+    hint = "A key that the question asks for is missing. Check its spelling and its capitals."
+    require(key in got, hint, got=f"the keys {show(list(got.keys()))}", wanted=show(key))
+    return got[key]
+
+
+def _require_dict(got: Any, keys: list[Hashable]) -> None:
     require(
         isinstance(got, Mapping | pd.Series | pd.DataFrame),
         "Return a dict.",
         got=f"a {type(got).__name__}",
         wanted=f"a dict with the keys {show(keys)}",
     )
+
+
+def entries(got: Any, keys: Iterable[Hashable]) -> dict[Any, Any]:
+    """The answer as a dict with exactly these keys. A Series, or a DataFrame's columns, will do."""
+    keys = list(keys)
+    _require_dict(got, keys)
     hint = "The result needs exactly the keys that the question asks for."
     found = list(got.keys())
     require(len(found) == len(keys), hint, got=f"the keys {show(found)}", wanted=keys)
