@@ -1,5 +1,6 @@
 """Runs the cells of the course's own assignments in this process, which is quick."""
 
+import re
 import tomllib
 from functools import cache
 
@@ -7,9 +8,9 @@ import matplotlib
 import nbformat
 
 from autograder.base.materials import ASSIGNMENTS
-from course_utils.checks import CheckFailed
 
 NAMES = sorted(path.parent.name for path in ASSIGNMENTS.glob("*/bank.toml"))
+HIDDEN = re.compile(r" *### BEGIN HIDDEN TESTS.*?### END HIDDEN TESTS\n", re.DOTALL)
 
 
 class Assignment:
@@ -19,7 +20,12 @@ class Assignment:
         self.code = {
             grading(cell).get("grade_id", cell.id): cell.source
             for cell in self.cells
-            if cell.cell_type == "code"
+            if cell.cell_type == "code" and cell.id != "install"
+        }
+        self.points = {
+            grading(cell)["grade_id"].removeprefix("test_"): grading(cell)["points"]
+            for cell in self.cells
+            if grading(cell).get("grade")
         }
         self.questions = [key for key in self.code if f"test_{key}" in self.code]
 
@@ -30,34 +36,32 @@ class Assignment:
     def stub(self, question):
         return self.code[question].split("### BEGIN SOLUTION")[0] + "raise NotImplementedError()"
 
-    def with_answer(self, source):
-        """A namespace with the tests' helpers and this answer: no other, no data, no figures."""
+    def with_answers(self, *sources):
+        """A namespace with the tests' helpers and these answers: no other, no data, no figures."""
         namespace = {}
         with matplotlib.rc_context():
             for key in ("setup", "model_checks", "leaky_study"):
                 exec(self.code.get(key, ""), namespace)
-        exec(source, namespace)
+        for source in sources:
+            exec(source, namespace)
         return namespace
 
-    def first_failure(self, question, namespace):
-        """("visible" or "hidden", the error), or None if the answer earns its points."""
-        halves = self.code[f"test_{question}"].split("### BEGIN HIDDEN TESTS")
-        for part, source in zip(("visible", "hidden"), halves, strict=True):
-            try:
-                exec(source, namespace)
-            except CheckFailed as error:
-                return part, error
-        return None
+    def score(self, question, namespace, *, as_released=False):
+        """The last value of the question's test cell."""
+        source = self.code[f"test_{question}"]
+        body, _, last_line = (HIDDEN.sub("", source) if as_released else source).rpartition("\n")
+        exec(body, namespace)
+        return eval(last_line, namespace)
 
     def right_answers(self, question):
         return [self.code[question], *(a["source"] for a in self.banked(question, "right"))]
 
-    def failure_on_another_stream(self, question, source, stream):
+    def score_on_another_stream(self, question, source, stream):
         """Test an answer that draws other random numbers for each seed, as a student's might."""
-        namespace = self.with_answer(source)
+        namespace = self.with_answers(source)
         answer = namespace[question]
         namespace[question] = lambda *args: answer(*args[:-1], args[-1] + 1000 * stream)
-        return self.first_failure(question, namespace)
+        return self.score(question, namespace)
 
 
 def grading(cell):

@@ -51,6 +51,10 @@ def test_each_written_answer_has_a_rubric_that_adds_up_and_samples(name):
         if cell.cell_type == "markdown" and grading(cell).get("grade"):
             written.append(grading(cell)["grade_id"])
             assert question.source.split("*Marks:")[1].count(" 1 for ") == grading(cell)["points"]
+            items = re.findall(
+                r"^- \((\d)\) .+ \| .+", cell.source.split("Rubric:")[1], re.MULTILINE
+            )
+            assert sum(map(int, items)) == grading(cell)["points"]
             assert cell.source.startswith("=== BEGIN SOLUTION ===")
             assert cell.source.endswith("=== END SOLUTION ===")
     assert written == list(master.bank["written"])

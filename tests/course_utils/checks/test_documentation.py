@@ -17,7 +17,9 @@ def blocks(language):
 
 def test_every_example_passes(capsys):
     exec("\n".join(blocks("python")), {})
-    assert capsys.readouterr().out.count("the visible checks pass") == 5
+    printed = capsys.readouterr().out
+    assert printed.count("the visible checks pass") == 5
+    assert re.findall(r": (\d) of (\d)", printed) == [("2", "2"), ("1", "1"), ("2", "2")]
 
 
 def test_the_failure_shown_is_the_real_one():

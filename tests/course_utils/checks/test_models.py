@@ -87,3 +87,12 @@ def test_a_model_is_found_inside_its_wrappers():
     wrapped = TransformedTargetRegressor(search).fit(X, y)
     assert checks.model_kind(wrapped, "Ridge", "kind").alpha == 3
     assert "a Ridge" in str(failure(checks.model_kind, wrapped, "Forest", "kind"))
+
+
+def test_settings_are_seen_on_models_that_an_answer_does_not_return():
+    own_fit = LinearRegression.fit
+    with checks.fits_of(LinearRegression) as models:
+        LinearRegression(fit_intercept=False).fit([[0], [1]], [0, 1])
+    assert LinearRegression.fit is own_fit
+    checks.default_settings(*models, but=["fit_intercept"])
+    assert failure(checks.default_settings, *models).facts["got"] == "fit_intercept=False"

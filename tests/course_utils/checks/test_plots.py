@@ -74,3 +74,10 @@ def test_new_axes_open_no_figure():
     before = plt.get_fignums()
     checks.new_axes()
     assert plt.get_fignums() == before
+
+
+def test_ticks_that_are_text_are_read_as_the_numbers_that_they_show():
+    ax = checks.new_axes()
+    ax.plot(["k = 2", "k = 5", "k = 10"], [3, 1, 2])
+    checks.plotted(ax, [2, 5, 10], [3, 1, 2], kind="line")
+    failure(checks.plotted, ax, [2, 5, 11], [3, 1, 2], kind="line")

@@ -171,3 +171,22 @@ def test_frames_are_matched_by_name_and_value():
 def test_a_wrong_frame_is_diagnosed(got, words):
     mistakes = {"The gap was filled.": TABLE.fillna({"x": 0})}
     assert words in failure(checks.same_frame, got, TABLE, mistakes=mistakes).hint
+
+
+@pytest.mark.parametrize("places", [2, 3, 4])
+def test_rounding_is_a_mistake_of_its_own(places):
+    wanted = pd.DataFrame({"count": [2, 3], "share": [1 / 3, 2 / 3]})
+    assert "rounded" in failure(checks.same_frame, wanted.round(places), wanted).hint
+    assert "rounded" in failure(checks.close, round(1 / 3, places), 1 / 3).hint
+    assert "rounded" not in failure(checks.close, round(1 / 3, places) + 0.01, 1 / 3).hint
+    assert "rounded" not in failure(checks.close, 0, 1 / 3).hint
+
+
+@pytest.mark.parametrize("got", [{"b": 1, "a": 2}, [[1], [2]], [[1, 2]], pd.DataFrame([1, 2])])
+def test_flat_takes_one_value_an_item_in_any_container(got):
+    assert checks.flat(got).tolist() == [1, 2]
+
+
+def test_entry_takes_one_key_whatever_the_others_are():
+    assert checks.entry({"PAM": 1, "clara": 2}, "PAM") == 1
+    assert "missing" in failure(checks.entry, {"PAM": 1, "clara": 2}, "CLARA").hint
