@@ -10,6 +10,7 @@ import typer
 
 from autograder.base.wording import counted
 from autograder.cli.terminal import progress_bar, say
+from autograder.store.standing import tally
 
 if TYPE_CHECKING:
     from autograder.grading import Change, Summary
@@ -51,10 +52,17 @@ def grade(
     if preview:
         say(f"Nothing was recorded. Next, to apply it: course grade {assignment}")
     else:
-        say(f"Next: course mark {assignment}, then course feedback {assignment}")
+        steps = ["review"] * any(s.weighing("doubt") for s in summary.standings)
+        steps += ["mark"] * any(s.unmarked for s in summary.standings)
+        say(
+            "Next: "
+            + ", then ".join(f"course {step} {assignment}" for step in [*steps, "feedback"])
+        )
 
 
 def show_summary(summary: "Summary", seconds: float, *, is_preview: bool = False) -> None:
+    from autograder.store.doubts import open_doubts
+
     redone = [s for s in summary.standings if s.student in summary.records]
     if is_preview:
         redone = [replace(s, notes=summary.records[s.student].notes, given=None) for s in redone]
@@ -65,10 +73,13 @@ def show_summary(summary: "Summary", seconds: float, *, is_preview: bool = False
     for standing in held:
         say(f"Held     {standing.student}: {standing.flags[0]}")
     for standing in flagged[:MOST_LISTED]:
-        first, *others = standing.flags
+        first, *others = map(standing.told, standing.weighing("flag"))
         say(f"Flagged  {standing.student}: {first}" + f" (and {len(others)} more)" * bool(others))
     if len(flagged) > MOST_LISTED:
         say(f"... and {len(flagged) - MOST_LISTED} more, which `course report` lists.")
+    for cause in open_doubts(redone if is_preview else summary.standings):
+        names = ", ".join(cause.students[:5]) + ", ..." * (len(cause.students) > 5)
+        say(f"Doubt    {cause.heading} ({counted(len(cause.students), 'student')}: {names})")
     if summary.changes or is_preview:
         _show_changes(summary.changes, is_preview)
     say(
@@ -76,6 +87,8 @@ def show_summary(summary: "Summary", seconds: float, *, is_preview: bool = False
         f"in {seconds:.1f} s: {len(flagged)} flagged, {len(held)} held, "
         f"{summary.unchanged} unchanged."
     )
+    if not is_preview:
+        say(f"The class: {tally(summary.standings)}.")
 
 
 def _show_changes(changes: "list[Change]", is_preview: bool) -> None:

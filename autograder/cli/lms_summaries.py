@@ -85,8 +85,10 @@ def say_export(
         lines += [_listed(note, names) for note, names in filled.notes.items()]
     if output:
         lines.append(f"Wrote {output}.")
-    if statuses["held"] or statuses["provisional"]:
-        step = f"course report {assignment}, which says what the work that is not final needs"
+    if statuses["provisional"]:
+        step = f"course review {assignment}, for the provisional scores, then export again"
+    elif statuses["held"]:
+        step = f"course report {assignment}, which says what the held work needs"
     elif statuses["unmarked"]:
         step = f"course mark {assignment}, for the written answers, then export again"
     elif filled:

@@ -55,6 +55,7 @@ def feedback(assignment: Assignment) -> None:
         f"Wrote {counted(len(summary.pages), 'page')} for "
         f"{counted(len(summary.standings), 'student')}. For the LMS: {_shown(summary.archive)}"
     )
+    say(f"The class: {tally(summary.everyone)}.")
     if held := [standing for standing in summary.standings if standing.status == "held"]:
         say(f"{len(held)} held; their pages say only that a person will look:")
         for reason, students in grouped((r.weighing("hold")[0].words(r.titles), r) for r in held):
@@ -93,6 +94,8 @@ def _left_to_mark(standings: list[Standing]) -> str:
 def _next_step(assignment: str, standings: list[Standing]) -> str:
     if all(standing.status == "held" for standing in standings):
         return f"Next: course grade {assignment}"
+    if any(standing.weighing("doubt") for standing in standings):
+        return f"Next: course review {assignment}, then course feedback {assignment} again"
     if _unmarked(standings):
         again = f"course mark {assignment}, then course feedback {assignment} again"
         return f"{_left_to_mark(standings)}\nNext: {again}"

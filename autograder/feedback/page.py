@@ -70,7 +70,7 @@ class PageMaker:
             cells=cells,
             shown=shown,
             repairs=[standing.told(note) for note in standing.weighing("repair")],
-            waiting=sum(grade.max_score for grade in standing.grades if grade.score is None),
+            waiting=sum(grade.max_score for grade in standing.unmarked),
             outcome=outcome,
             code_styles=_code_styles(),
         )

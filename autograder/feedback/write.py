@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from autograder.base.errors import CourseError
 from autograder.base.files import is_plain_file, replace_file
 from autograder.feedback.page import PageMaker
 from autograder.safe_html.document import GENERATOR
@@ -22,11 +23,15 @@ EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 @dataclass(frozen=True)
 class FeedbackSummary:
     archive: Path
-    standings: list[Standing]
-    """The students who got pages."""
+    everyone: list[Standing]
     pages: list[Path] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
     """Students whose page lacks their work, because the autograded notebook is damaged."""
+
+    @property
+    def standings(self) -> list[Standing]:
+        """The students who get pages."""
+        return [standing for standing in self.everyone if standing.status != "missing"]
 
 
 def write_feedback(course: Course, assignment: str) -> FeedbackSummary:
@@ -34,9 +39,14 @@ def write_feedback(course: Course, assignment: str) -> FeedbackSummary:
     course.require(assignment)
     with course.exclusive(assignment):
         everyone = load_standings(course, assignment)
+        if any(note.kind == "source_changed" for s in everyone for note in s.notes):
+            raise CourseError(
+                f"{assignment} has changed since it was graded, so the old pages were left as they "
+                f"are. Run `course grade {assignment}` first."
+            )
         summary = FeedbackSummary(
             archive=course.root / course.directory.feedback_directory / f"{assignment}.zip",
-            standings=[standing for standing in everyone if standing.status != "missing"],
+            everyone=everyone,
         )
         names = _notebooks(course, assignment, everyone)
         makers = [PageMaker(course, assignment, notebook) for notebook in names]

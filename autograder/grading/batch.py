@@ -12,6 +12,8 @@ from typing import Any
 from autograder.base.errors import CourseError
 from autograder.engine.execution.executor import why_no_sandbox
 from autograder.engine.runners import cores
+from autograder.grading.bases import digests_of_tests
+from autograder.grading.control import grade_master
 from autograder.grading.environment import environment_digest
 from autograder.grading.outcome import Task, grade_one
 from autograder.grading.settings import Settings
@@ -21,7 +23,7 @@ from autograder.store.outline import Outline
 from autograder.store.people import read_people
 from autograder.store.questions import store_questions, with_new_cells_noted
 from autograder.store.recording import Recorder
-from autograder.store.records import Record
+from autograder.store.records import Record, read_control, write_control
 from autograder.store.scores import Outcome
 from autograder.store.sheet import Submission, read_sheet
 from autograder.store.source import load_masters
@@ -66,7 +68,8 @@ def grade(
     options: Options = Options(),
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Summary:
-    source_digest = Outline(course, assignment).digest  # First, so that a later edit shows.
+    outline = Outline(course, assignment)
+    source_digest = outline.digest  # First, so that a later edit shows.
     masters = load_masters(course, assignment)
     if options.sandbox and (reason := why_no_sandbox()):
         raise CourseError(
@@ -79,16 +82,12 @@ def grade(
         settings = Settings(course, assignment, masters, options.sandbox)
         common = Record("interrupted", "", source_digest, environment_digest(settings))
         summary = Summary(standings=load_standings(course, assignment, common.environment_digest))
-        enrolled = chosen if settings.autograde.create_student else read_people(course)[1].keys()
-        tasks = [
-            Task(
-                s.student,
-                replace(common, submission_digest=s.submission_digest),
-                s.student in enrolled,
-            )
-            for s in summary.standings
-            if s.student in chosen and (s.needs_grading or options.force)
+        redone = [
+            standing
+            for standing in summary.standings
+            if standing.student in chosen and (standing.needs_grading or options.force)
         ]
+        tasks = list(_tasks(settings, common, redone)) if redone else []
         summary.unchanged = len(chosen) - len(tasks)
         summary.notices += [f"{name} is not used by this grader." for name in settings.unused()]
         before = read_sheet(course, assignment).submissions if tasks else {}
@@ -96,9 +95,19 @@ def grade(
             summary.notices += store_questions(course, assignment, masters)
             recorder = Recorder(course, assignment, int(str(settings.autograde.permissions), 8))
 
+        control = read_control(course, assignment)
+        is_controlled = not options.force and all(
+            getattr(control, digest) == getattr(common, digest)
+            for digest in ("source_digest", "environment_digest")
+        )
         progress(0, len(tasks))
-        with closing(_outcomes(tasks, settings, options)) as outcomes:
-            for outcome in outcomes:
+        with closing(_outcomes(tasks, None if is_controlled else common, settings, options)) as run:
+            for outcome in run:
+                if isinstance(outcome, Record):
+                    summary.notices += _master_losses(outcome, outline)
+                    if not options.preview:
+                        write_control(course, assignment, outcome)
+                    continue
                 if not options.preview:
                     recorder.record(outcome)
                     _call_hook(settings, "post_convert_hook", outcome.student)
@@ -111,6 +120,30 @@ def grade(
             if tasks:
                 summary.standings = load_standings(course, assignment)
     return summary
+
+
+def _tasks(settings: Settings, common: Record, standings: Sequence[Standing]) -> Iterator[Task]:
+    tests = digests_of_tests(settings)
+    enrolled = None if settings.autograde.create_student else read_people(settings.course)[1]
+    for standing in standings:
+        kinds = {note.kind for note in standing.notes}
+        yield Task(
+            standing.student,
+            replace(common, submission_digest=standing.submission_digest),
+            tests,
+            is_enrolled=enrolled is None or standing.student in enrolled,
+            is_same_work=None
+            if kinds & {"interrupted", "not_graded"}
+            else "work_changed" not in kinds,
+        )
+
+
+def _master_losses(control: Record, outline: Outline) -> list[str]:
+    lost = [
+        k for k, verdict in control.verdicts.items() if verdict.score < control.bases[k].max_score
+    ]
+    titles = ", ".join(outline.titles.get(key, key) for key in lost)
+    return [f"The master itself loses points on {titles}."] if lost else []
 
 
 def _chosen_students(course: Course, assignment: str, pattern: str) -> set[str]:
@@ -126,15 +159,22 @@ def _chosen_students(course: Course, assignment: str, pattern: str) -> set[str]:
 
 
 def _outcomes(
-    tasks: Sequence[Task], settings: Settings, options: Options
-) -> Generator[Outcome, None, None]:
+    tasks: Sequence[Task], control: Record | None, settings: Settings, options: Options
+) -> Generator[Outcome | Record, None, None]:
+    """Given digests for a `control`, yield the master's record before any student's outcome."""
     if not tasks:
         return
-    workers = min(options.jobs or cores(), len(tasks))
+    has_control = control is not None and any(master.tests for master in settings.masters)
+    workers = min(options.jobs or cores(), len(tasks) + has_control)
     # One thread more than kernels, so that a kernel need not idle while its next job is prepared.
     with settings.scorer(workers) as (scorer, executor), ThreadPoolExecutor(workers + 1) as pool:
         waiting = iter(tasks)
         running: set[Any] = set()
+        first = (
+            [pool.submit(grade_master, control, settings, scorer)]
+            if control and has_control
+            else []
+        )
         try:
             while True:
                 # Few at a time, so that memory does not grow with the class.
@@ -142,6 +182,8 @@ def _outcomes(
                     if not options.preview:
                         _call_hook(settings, "pre_convert_hook", task.student)
                     running.add(pool.submit(grade_one, task, settings, scorer))
+                while first:
+                    yield first.pop().result()
                 if not running:
                     return
                 done, running = wait(running, return_when=FIRST_COMPLETED)

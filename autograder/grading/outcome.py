@@ -1,15 +1,19 @@
 """Takes one submission from its folder to everything that will be recorded about it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from autograder.base.errors import CourseError
 from autograder.base.files import is_notebook, overlay
-from autograder.engine.scoring import Scored, Scorer
+from autograder.engine.scoring import Scorer
 from autograder.grading.autograded import notebook_file
+from autograder.grading.bases import bases_of
+from autograder.grading.control import verdicts_of
 from autograder.grading.handed_in import RECEIPTS, HandedIn, read_submission
 from autograder.grading.settings import Settings
+from autograder.grading.variation import varying_scores
 from autograder.notes import Held, Note, Verdict
-from autograder.store.records import Record
+from autograder.store.records import Record, read_record
 from autograder.store.scores import AutoScores, Outcome
 
 MOST_FILE_NOTES = 5
@@ -20,7 +24,10 @@ class Task:
     student: str
     digests: Record
     """A record that holds only what the work is being graded against."""
-    is_enrolled: bool = True
+    tests: Mapping[str, str]
+    """A digest of each test."""
+    is_enrolled: bool
+    is_same_work: bool | None
 
 
 def grade_one(task: Task, settings: Settings, scorer: Scorer) -> Outcome:
@@ -31,7 +38,7 @@ def grade_one(task: Task, settings: Settings, scorer: Scorer) -> Outcome:
         if task.is_enrolled:
             folder = settings.course.folder("submitted", settings.assignment, task.student)
             handed_in = read_submission(folder, settings)
-            return _graded(task, settings, handed_in, scorer.score(handed_in.files))
+            return _graded(task, settings, handed_in, scorer)
     except Held as reason:
         record = replace(task.digests, notes=[reason.note, *handed_in.notes[:MOST_FILE_NOTES]])
     except CourseError:
@@ -39,10 +46,16 @@ def grade_one(task: Task, settings: Settings, scorer: Scorer) -> Outcome:
     except Exception as error:
         cause = Note("grading_failed", detail=f"{type(error).__name__}: {error}")
         record = replace(record, notes=[cause])
-    return Outcome(task.student, replace(record, status="held"), handed_in.timestamp)
+    return Outcome(
+        task.student,
+        replace(record, status="held"),
+        handed_in.timestamp,
+        is_same_work=task.is_same_work,
+    )
 
 
-def _graded(task: Task, settings: Settings, handed_in: HandedIn, scored: Scored) -> Outcome:
+def _graded(task: Task, settings: Settings, handed_in: HandedIn, scorer: Scorer) -> Outcome:
+    scored = scorer.score(handed_in.files)
     scores: AutoScores = {}
     verdicts: dict[str, Verdict] = {}
     unanswered: set[str] = set()
@@ -68,6 +81,19 @@ def _graded(task: Task, settings: Settings, handed_in: HandedIn, scored: Scored)
         notes=[*handed_in.notes[:MOST_FILE_NOTES], *scored.notes],
         verdicts=verdicts,
         seconds=round(scored.seconds, 3),
+        bases=bases_of(settings, task.tests, handed_in.files, scored, scores),
     )
+    if before := read_record(settings.course, settings.assignment, task.student):
+        record.notes.extend(
+            varying_scores(before, record, lambda: verdicts_of(scorer, handed_in.files))
+        )
     files = overlay(left, own)
-    return Outcome(task.student, record, handed_in.timestamp, scores, frozenset(unanswered), files)
+    return Outcome(
+        task.student,
+        record,
+        handed_in.timestamp,
+        scores,
+        frozenset(unanswered),
+        files,
+        task.is_same_work,
+    )

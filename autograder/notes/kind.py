@@ -19,3 +19,7 @@ class Kind:
     """What a person can do besides accepting the score. It may use `{assignment}`, `{student}`."""
     unstaked: Weight | None = None
     """The weight when no points are at stake, if that differs."""
+    is_about_a_mark: bool = False
+    """Other doubts are settled by a manual mark on each cell at stake. This one is not."""
+    is_shared: bool = False
+    """The doubt is about the assignment, and one decision settles it for the class."""

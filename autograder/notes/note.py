@@ -19,6 +19,8 @@ class Note:
     """A name, a path or a number. It may be a student's own text."""
     stakes: dict[str, float] = field(default_factory=dict)
     """The points that a person might give or take because of this, by `notebook/grade_id`."""
+    about: str = ""
+    """What a decision on this lapses with, where that is not the work and its stakes."""
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
@@ -28,6 +30,18 @@ class Note:
     def weight(self) -> Weight:
         kind = KINDS[self.kind]
         return kind.weight if self.stakes else kind.unstaked or kind.weight
+
+    @property
+    def cause(self) -> str:
+        return KINDS[self.kind].cause
+
+    @property
+    def is_shared(self) -> bool:
+        return KINDS[self.kind].is_shared
+
+    @property
+    def waits_for_marks(self) -> bool:
+        return bool(self.stakes) and self.weight == "doubt" and not KINDS[self.kind].is_about_a_mark
 
     def words(self, titles: Mapping[str, str] = {}) -> str:
         """Say it in a sentence. `titles` has a reader's name for each cell."""

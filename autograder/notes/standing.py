@@ -3,6 +3,7 @@
 from autograder.notes.kind import Kind
 
 GRADE = "Run `course grade {assignment}`."
+MARK_IT = "Look at the work and mark it, with `course mark {assignment}`."
 FIX_OR_SCORE = (
     "Fix the work and run `course grade {assignment}`, "
     "or run `course score {assignment} {student} POINTS`."
@@ -32,7 +33,7 @@ KINDS = {
         "hold", "The work is a link to {detail}, in the course folder.", way_out=FIX_OR_SCORE
     ),
     "linked_file": Kind("flag", "{detail} is a link or a device, not a file, and was left out."),
-    "bad_timestamp": Kind("flag", "timestamp.txt holds no time, so lateness cannot be judged."),
+    "bad_timestamp": Kind("flag", "timestamp.txt holds no time that can be read."),
     "work_gone": Kind("flag", "Work that was handed in is no longer in the submitted folder."),
     "flagged_by_hand": Kind("flag", "{detail} is flagged in Formgrader."),
     "given": Kind("flag", "You gave this score with `course score`; the work is {detail}."),
@@ -41,6 +42,60 @@ KINDS = {
         "The score of {detail} that you gave was for other work and does not count.",
         "A score that you gave was for other work",
         "Drop it with `course score {assignment} {student} --clear`.",
+    ),
+    "given_overtaken": Kind(
+        "doubt",
+        "You gave this work a score, and a regrade has since found it to be {detail}.",
+        "A regrade has overtaken a score that you gave",
+        "Drop it with `course score {assignment} {student} --clear`.",
+    ),
+    "faulty_test": Kind(
+        "doubt",
+        "Neither the master nor any student passes {cell} ({detail}).",
+        "A test may be faulty",
+        "Mend the test or the master's solution, and run `course grade {assignment}`.",
+        is_shared=True,
+    ),
+    "score_varies": Kind(
+        "doubt",
+        "The same work scores differently on {cell} from run to run; it now has {detail}.",
+        "The score varies between runs",
+        MARK_IT,
+    ),
+    "answer_changed": Kind(
+        "doubt",
+        "The mark of {detail} on {cell} was given for an earlier answer.",
+        "An answer has changed since it was marked",
+        MARK_IT,
+        is_about_a_mark=True,
+    ),
+    "points_changed": Kind(
+        "doubt",
+        "The mark of {detail} on {cell} was given before its points changed.",
+        "A question's points have changed since it was marked",
+        MARK_IT,
+        is_about_a_mark=True,
+    ),
+    "override_overtaken": Kind(
+        "doubt",
+        "The override of {detail} on {cell} was given before the answer or its score changed.",
+        "A regrade has overtaken an override",
+        MARK_IT,
+        is_about_a_mark=True,
+    ),
+    "mark_out_of_range": Kind(
+        "doubt",
+        "{cell} is marked {detail}.",
+        "A mark is out of range",
+        MARK_IT,
+        is_about_a_mark=True,
+    ),
+    "outsized_extra_credit": Kind(
+        "doubt",
+        "{cell} has extra credit of {detail}.",
+        "Extra credit is unusually large",
+        MARK_IT,
+        is_about_a_mark=True,
     ),
     # Format 1 kept sentences, which stand until the work is graded again.
     "worded_hold": Kind("hold", "{detail}", way_out=FIX_OR_SCORE),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder.base import materials
 from autograder.base.files import Files, replace_folder
-from autograder.release.bank import filled_in
+from autograder.notebook.filling import filled_in
 from autograder.release.new_course import create_course
 from autograder.store.course import Course
 from autograder.store.source import load_masters

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from autograder.engine.runners import cores
 from autograder.engine.scoring import Scored, Scorer
 from autograder.grading.settings import Settings
+from autograder.notebook.filling import filled_in, model_answers
 from autograder.notebook.masters import Master
 from autograder.notes import Held
-from autograder.release.bank import Bank, filled_in, model_answers
+from autograder.release.bank import Bank
 
 
 @dataclass(frozen=True)

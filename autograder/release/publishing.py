@@ -8,8 +8,9 @@ from autograder.base.errors import CourseError
 from autograder.base.files import replace_file, replace_folder
 from autograder.engine.execution.executor import why_no_sandbox
 from autograder.grading.settings import Settings
+from autograder.notebook.filling import filled_in
 from autograder.notebook.masters import Master
-from autograder.release.bank import filled_in, read_bank
+from autograder.release.bank import read_bank
 from autograder.release.gates import failed_gates
 from autograder.release.handout import pack
 from autograder.release.leaks import find_leaks

@@ -8,8 +8,9 @@ import zipfile
 from collections.abc import Callable, Sequence
 
 from autograder.notebook.cells import Json, role_of
+from autograder.notebook.filling import filled_in, model_answers
 from autograder.notebook.masters import Master
-from autograder.release.bank import Bank, filled_in, model_answers
+from autograder.release.bank import Bank
 from autograder.store.course import Course
 
 FIRST_ID = 1001

@@ -89,7 +89,7 @@ def set_handed_in(course: Course, assignment: str, student: str, when: str) -> s
 def give_score(
     course: Course, assignment: str, student: str, points: float, comment: str | None = None
 ) -> None:
-    """Give held or missing work a score. A corrected score keeps its comment."""
+    """Give held, missing or provisional work a score. A corrected score keeps its comment."""
     with _deciding(course, assignment) as decisions:
         _sheet(course, assignment, student)
         standings = load_standings(course, assignment)
@@ -101,7 +101,9 @@ def give_score(
             raise CourseError(f"A score for {assignment} lies from 0 to {standing.max_score:g}.")
         if comment is None:
             comment = standing.given.comment if standing.given else ""
-        decisions.scores[student] = GivenScore(points, comment, standing.submission_digest)
+        decisions.scores[student] = GivenScore(
+            points, comment, standing.submission_digest, standing.test_scores
+        )
 
 
 def clear_score(course: Course, assignment: str, student: str) -> float:

@@ -8,6 +8,14 @@ from autograder.store.course import Course
 from autograder.store.documents import editing, read_document
 from autograder.store.standing import GivenScore
 
+EVERYONE = ""
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    by: str
+    when: str
+
 
 @dataclass
 class Decisions:
@@ -16,6 +24,8 @@ class Decisions:
     extensions: dict[str, float] = field(default_factory=dict)
     """In seconds. Each waits here until the student has a submission in the gradebook."""
     scores: dict[str, GivenScore] = field(default_factory=dict)
+    accepted: dict[str, dict[str, Acceptance]] = field(default_factory=dict)
+    """By student or `EVERYONE`, and then by the digest of what the doubt was about."""
 
 
 def read_decisions(course: Course, assignment: str) -> Decisions:

@@ -14,8 +14,10 @@ from pathlib import Path
 
 from autograder.base.files import remove, write_files
 from autograder.store.course import Course
+from autograder.store.lapses import with_lapses
 from autograder.store.records import Record, read_record, record_path, write_record
 from autograder.store.scores import Outcome, ScoreWriter
+from autograder.store.sheet import sheet_in
 
 GROUP_SHARED = 0o2770
 
@@ -30,21 +32,22 @@ class Recorder:
         student = outcome.student
         folder = self._course.folder("autograded", self._assignment, student)
         draft, old = (folder.with_name(f".{folder.name}.{state}") for state in ("new", "old"))
-        before = read_record(self._course, self._assignment, student)
-        digests = ("", outcome.record.submission_digest)
-        is_new_attempt = bool(before and before.submission_digest not in digests)
         try:
             _discard(draft, old)
             if outcome.files:
                 self._write_draft(draft, outcome)
             with (
                 _uninterrupted(),
-                self._pending(student, before, outcome.record),
+                self._pending(student) as (before, finish),
                 _swapping(folder, draft, old) as swap,
                 self._course.transaction(writes=True) as connection,
             ):
-                self._writer.write(connection, outcome, is_new_attempt)
+                # Under the write lock, so that no mark is given to the old answer unseen.
+                stored = sheet_in(connection, self._assignment, student).submissions.get(student)
+                record = with_lapses(outcome, before, stored.grades if stored else {}, folder)
+                self._writer.write(connection, replace(outcome, record=record))
                 swap()
+                finish(record)
         finally:
             _discard(draft, old)
             with suppress(OSError):
@@ -60,16 +63,20 @@ class Recorder:
                     folder.chmod(folder.stat().st_mode | GROUP_SHARED)
 
     @contextmanager
-    def _pending(self, student: str, before: Record | None, record: Record) -> Iterator[None]:
+    def _pending(self, student: str) -> Iterator[tuple[Record, Callable[[Record], None]]]:
+        """Give the old record, and a function that names the one to write when the block ends."""
         where = (self._course, self._assignment, student)
-        write_record(*where, replace(before or Record("interrupted"), status="interrupted"))
+        before = read_record(*where)
+        pending = replace(before or Record("interrupted"), status="interrupted")
+        finished: list[Record] = []
+        write_record(*where, pending)
         try:
-            yield
+            yield pending, finished.append
         except BaseException:
             with suppress(OSError):
                 write_record(*where, before) if before else record_path(*where).unlink()
             raise
-        write_record(*where, record)
+        write_record(*where, finished[0])
 
 
 @contextmanager

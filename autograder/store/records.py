@@ -1,5 +1,6 @@
 """What grading learned about a submission, beyond the scores in the gradebook."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -9,8 +10,28 @@ from autograder.notes import Note, Verdict
 from autograder.store.course import Course
 from autograder.store.documents import Damaged, Fields, read_document, write_document
 
+CONTROL = "control.json"
 # Format 1 counted these as part of the work.
 _NEWER_CLUTTER = {"Thumbs.db", "desktop.ini"}
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a score on one cell rests on."""
+
+    answer: str
+    """A digest of the student's answer."""
+    max_score: float
+    auto: float | None = None
+    test: str = ""
+    """A digest of the test, with the locked code and the data that it uses."""
+
+
+@dataclass(frozen=True)
+class LapsedMark:
+    basis: Basis
+    manual: float | None
+    extra: float
 
 
 @dataclass(frozen=True)
@@ -24,6 +45,9 @@ class Record:
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     """By `notebook/grade_id`."""
     seconds: float = 0.0
+    bases: dict[str, Basis] = field(default_factory=dict)
+    lapsed: dict[str, LapsedMark] = field(default_factory=dict)
+    """The manual marks that were given on another basis, which may yet come back."""
 
     @property
     def flags(self) -> list[str]:
@@ -50,6 +74,18 @@ def read_record(course: Course, assignment: str, student: str) -> Record | None:
 
 def write_record(course: Course, assignment: str, student: str, record: Record) -> None:
     write_document(record_path(course, assignment, student), record)
+
+
+def read_control(course: Course, assignment: str) -> Record:
+    """Return how the master fared when it was last graded as a student is."""
+    with suppress(Damaged):
+        if control := read_document(course.records_folder(assignment) / CONTROL, Record):
+            return control
+    return Record("interrupted")
+
+
+def write_control(course: Course, assignment: str, control: Record) -> None:
+    write_document(course.records_folder(assignment) / CONTROL, control)
 
 
 def outdate_stock_grades(course: Course, assignment: str, student: str) -> None:

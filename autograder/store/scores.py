@@ -35,6 +35,8 @@ class Outcome:
     unanswered: frozenset[str] = frozenset()
     files: Files = field(default_factory=dict)
     """For `autograded/`."""
+    is_same_work: bool | None = None
+    """Whether the files are those that were last graded. None if that is not known."""
 
 
 class ScoreWriter:
@@ -48,11 +50,14 @@ class ScoreWriter:
                 for kind in entry_kinds(cell):
                     self._cells[kind].append((f"{notebook.name}/{cell.name}", notebook.id, cell.id))
 
-    def write(self, connection: Connection, outcome: Outcome, is_new_attempt: bool) -> None:
-        notebooks = self._submitted_notebooks(connection, outcome, is_new_attempt)
+    def write(self, connection: Connection, outcome: Outcome) -> None:
+        notebooks = self._submitted_notebooks(connection, outcome)
         grades = [
             {"n": notebooks[notebook], "c": cell, "score": outcome.scores.get(key)}
-            | {"is_open": outcome.scores.get(key) is None, "is_new": is_new_attempt}
+            | {
+                "is_open": outcome.scores.get(key) is None,
+                "is_lapsed": key in outcome.record.lapsed,
+            }
             for key, notebook, cell in self._cells[api.Grade]
         ]
         comments = [
@@ -64,13 +69,13 @@ class ScoreWriter:
             if rows:
                 connection.execute(statement, rows)
 
-    def _submitted_notebooks(
-        self, connection: Connection, outcome: Outcome, is_new_attempt: bool
-    ) -> dict[str, str]:
+    def _submitted_notebooks(self, connection: Connection, outcome: Outcome) -> dict[str, str]:
         """Find or make the submission's rows. Return its notebooks' ids by the master's."""
         who = {"student": outcome.student, "assignment": self._assignment_id}
         if (submission := connection.scalar(FIND_SUBMISSION, who)) is not None:
-            if outcome.timestamp or is_new_attempt:  # Otherwise one entered by hand stays.
+            if (
+                outcome.timestamp or outcome.is_same_work is False
+            ):  # Otherwise one entered by hand stays.
                 connection.execute(SET_TIMESTAMP, {"s": submission, "time": outcome.timestamp})
             return dict(connection.execute(FIND_NOTEBOOKS, {"s": submission}).all())
 
@@ -108,7 +113,6 @@ FIND_NOTEBOOKS = select(SUBMITTED_NOTEBOOK.c.notebook_id, SUBMITTED_NOTEBOOK.c.i
 SET_TIMESTAMP = (
     update(SUBMISSION).where(SUBMISSION.c.id == bindparam("s")).values(timestamp=bindparam("time"))
 )
-# A cell that was marked by hand needs another look only if the work under the mark has changed.
 SET_GRADE = (
     update(GRADE)
     .where(GRADE.c.notebook_id == bindparam("n"), GRADE.c.cell_id == bindparam("c"))
@@ -116,10 +120,7 @@ SET_GRADE = (
         auto_score=bindparam("score"),
         needs_manual_grade=or_(
             and_(GRADE.c.manual_score.is_(None), bindparam("is_open", type_=Boolean)),
-            and_(
-                GRADE.c.manual_score.is_not(None),
-                or_(bindparam("is_new", type_=Boolean), GRADE.c.needs_manual_grade),
-            ),
+            bindparam("is_lapsed", type_=Boolean),
         ),
     )
 )

@@ -102,10 +102,14 @@ def _submissions(
     for student, notebook, key, is_flagged in run(by_notebook(book.id, book.flagged)):
         found[student].notebook_ids[notebook] = key
         found[student].flagged += [notebook] * bool(is_flagged)
-    scores = by_cell(row, row.auto_score, row.manual_score, row.extra_credit)
-    for student, notebook, name, auto, manual, extra in run(scores):
+    scores = by_cell(
+        row, row.auto_score, row.manual_score, row.extra_credit, row.needs_manual_grade
+    )
+    for student, notebook, name, auto, manual, extra, is_due in run(scores):
         if blank := blanks.get(f"{notebook}/{name}"):
-            grade = replace(blank, auto=auto, manual=manual, extra=extra or 0.0)
+            grade = replace(
+                blank, auto=auto, manual=manual, extra=extra or 0.0, needs_manual_grade=is_due
+            )
             found[student].grades[blank.key] = grade
     comment = api.Comment.manual_comment
     for student, notebook, name, text in run(by_cell(api.Comment, comment).where(comment != "")):

@@ -10,6 +10,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
+from nbgrader.nbgraderformat import SCHEMA_VERSION, MetadataValidator
 from nbgrader.preprocessors import (
     CheckCellMetadata,
     ClearHiddenTests,
@@ -23,9 +24,11 @@ from autograder.base.errors import CourseError
 from autograder.base.files import Files, digest_of, walk
 from autograder.notebook.cells import runnable
 from autograder.notebook.masters import Master, MasterCell
+from autograder.store.copies import refuse_copies
 from autograder.store.course import Course
 from autograder.store.documents import Damaged, read_document, write_document
 from autograder.store.outline import Outline
+from autograder.store.questions import stored_cells
 
 LOG = logging.getLogger(__name__)
 LOG.setLevel(logging.ERROR)
@@ -43,7 +46,10 @@ def load_masters(course: Course, assignment: str) -> list[Master]:
     paths = Outline(course, assignment).paths
     if not paths:
         raise CourseError(f"{course.folder('source', assignment)} holds no notebook.")
-    return [_build_master(course, assignment, path) for path in paths]
+    masters = [_build_master(course, assignment, path) for path in paths]
+    if len(masters) > 1:
+        refuse_copies(masters, stored_cells(course, assignment))
+    return masters
 
 
 def supplied_files(course: Course, assignment: str) -> Files:
@@ -95,6 +101,10 @@ def _run_release_steps(
         "nbgrader": {"assignment": assignment, "notebook": path.stem, "student": "."},
     }
     notebook = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
+    for cell in notebook.cells:
+        tags = cell.metadata.get("nbgrader")
+        if tags is not None and tags.get("schema_version", 0) < SCHEMA_VERSION:
+            MetadataValidator().upgrade_cell_metadata(cell)
     solved = stored = copy.deepcopy(notebook)
     converter = GenerateAssignment(course.directory, config=course.config, log=LOG)
     for kind in converter.preprocessors:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from autograder.base.files import digest_of
 from autograder.notes import Note, Verdict
 
 DIGITS = 6  # Enough for any mark, and 0.1 + 0.2 comes out as 0.3.
@@ -22,6 +23,9 @@ class Grade:
     auto: float | None = None
     manual: float | None = None
     extra: float = 0.0
+    needs_manual_grade: bool = False
+    is_lapsed: bool = False
+    """The manual mark was given for another answer, so this one awaits marking."""
     verdict: Verdict = field(default_factory=lambda: Verdict(0.0))
 
     @property
@@ -29,8 +33,14 @@ class Grade:
         return f"{self.notebook}/{self.name}"
 
     @property
+    def is_marked(self) -> bool:
+        return self.manual is not None or bool(self.extra)
+
+    @property
     def score(self) -> float | None:
         """The manual mark, or else the automatic score, plus extra credit. None awaits marking."""
+        if self.is_lapsed:
+            return None
         score = self.auto if self.manual is None else self.manual
         return None if score is None else round(score + self.extra, DIGITS)
 
@@ -51,6 +61,8 @@ class GivenScore:
     comment: str
     submission_digest: str
     """The work that the score was given for. Empty if nothing had been handed in."""
+    graded_as: dict[str, float] | None = None
+    """What the tests had given the work by then, if that is known."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +80,11 @@ class Standing:
     needs_grading: bool = False
     """`course grade` would run this work."""
     comments: dict[str, str] = field(default_factory=dict)
+    old_comments: dict[str, str] = field(default_factory=dict)
+    """Those that go with a lapsed mark."""
     notes: list[Note] = field(default_factory=list)
+    accepted: list[Note] = field(default_factory=list)
+    """The doubts in spite of which a person has let the score stand."""
     lateness: Lateness = Lateness()
     given: GivenScore | None = None
     """A score from `course score`, in place of the grades."""
@@ -113,6 +129,15 @@ class Standing:
         """All that the instructor should read, the gravest first."""
         said = [self.told(note) for note in self.weighing("hold", "doubt", "flag")]
         return list(dict.fromkeys(said))
+
+    @property
+    def test_scores(self) -> dict[str, float]:
+        return {g.key: g.auto for g in self.grades if g.kind == "test" and g.auto is not None}
+
+    def digest_of(self, note: Note) -> str:
+        """Hash what a decision on this note is about."""
+        about = note.about or [self.submission_digest, sorted(note.stakes.items())]
+        return digest_of([note.kind, note.cell, about])
 
     def weighing(self, *weights: str) -> list[Note]:
         return [note for weight in weights for note in self.notes if note.weight == weight]

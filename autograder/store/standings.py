@@ -8,12 +8,14 @@ from nbgrader.utils import parse_utc
 from autograder.base.errors import CourseError
 from autograder.notes import Note
 from autograder.store.course import Course
-from autograder.store.decisions import read_decisions
+from autograder.store.decisions import EVERYONE, read_decisions
+from autograder.store.lapses import lapse_of
 from autograder.store.lateness import LatePolicy
 from autograder.store.outline import Outline
-from autograder.store.records import Record, read_record, submission_digest
+from autograder.store.records import Record, read_control, read_record, submission_digest
+from autograder.store.scrutiny import odd_marks, with_faulty_tests
 from autograder.store.sheet import Submission, read_sheet
-from autograder.store.standing import Grade, Standing
+from autograder.store.standing import Standing
 
 
 def load_standings(course: Course, assignment: str, environment: str = "") -> list[Standing]:
@@ -29,7 +31,10 @@ def load_standings(course: Course, assignment: str, environment: str = "") -> li
             f"The gradebook has no questions for {assignment}. Run `course grade {assignment}`."
         )
     students = (reader.sheet.students.keys() | reader.folders) - course.excluded
-    return [reader.standing(student) for student in sorted(students)]
+    standings = [reader.from_grading(student) for student in sorted(students)]
+    if reader.outline.matches((control := read_control(course, assignment)).source_digest):
+        standings = with_faulty_tests(standings, control)
+    return [reader.with_decisions(standing) for standing in standings]
 
 
 class _Reader:
@@ -46,13 +51,10 @@ class _Reader:
         self.decisions = read_decisions(course, assignment)
         self.policy = LatePolicy(course, assignment, self.sheet, self.decisions)
 
-    def standing(self, student: str) -> Standing:
+    def from_grading(self, student: str) -> Standing:
         name, email = self.sheet.students.get(student, ("", ""))
         blank = Standing(student, name, email, self.assignment, self.outline.titles, self.blanks)
-        return self._with_given_score(self._from_grading(blank))
-
-    def _from_grading(self, blank: Standing) -> Standing:
-        student, submission = blank.student, self.sheet.submissions.get(blank.student)
+        submission = self.sheet.submissions.get(student)
         record = read_record(self.course, self.assignment, student)
         autograded = self.course.folder("autograded", self.assignment, student)
         if student not in self.folders and (record or not (submission and autograded.is_dir())):
@@ -66,17 +68,40 @@ class _Reader:
             record = Record("held", notes=[Note(stale)])
         record = record or Record("graded")
         is_scored = record.status == "graded"
-        lateness = self.policy.judge(student, is_held=not is_scored)
         standing = replace(
             blank,
             submission_digest=digest,
             needs_grading=bool(stale)
             or record.environment_digest != (self.environment or record.environment_digest)
             or (is_scored and not any(autograded.glob("*.ipynb"))),
-            notes=[*record.notes, *lateness.notes],
+            notes=record.notes,
+        )
+        if is_scored and submission:
+            standing = self._scored(standing, record, submission)
+        lateness = self.policy.judge(student, is_held=not is_scored)
+        return replace(
+            standing,
+            notes=[*standing.notes, *lateness.notes],
             lateness=lateness if is_scored else replace(lateness, penalties={}),
         )
-        return self._scored(standing, record, submission) if is_scored and submission else standing
+
+    def with_decisions(self, standing: Standing) -> Standing:
+        """Apply a given score, and set aside each doubt that a person has settled."""
+        standing = self._with_given_score(standing)
+        marked = {g.key for g in standing.grades if g.manual is not None and not g.is_lapsed}
+        notes, accepted = [], []
+        for note in standing.notes:
+            if self._is_accepted(standing, note):
+                accepted.append(note)
+            elif not (note.waits_for_marks and note.stakes.keys() <= marked):
+                notes.append(note)
+        return replace(standing, notes=notes, accepted=accepted)
+
+    def _is_accepted(self, standing: Standing, note: Note) -> bool:
+        return note.weight == "doubt" and any(
+            standing.digest_of(note) in self.decisions.accepted.get(whose, ())
+            for whose in (standing.student, EVERYONE)
+        )
 
     def _digest(self, student: str, record: Record | None) -> str:
         if student not in self.folders:
@@ -105,17 +130,25 @@ class _Reader:
         return "" if submission and is_ours else "overwritten"
 
     def _scored(self, standing: Standing, record: Record, submission: Submission) -> Standing:
-        def grade(blank: Grade) -> Grade:
-            stored = submission.grades.get(blank.key, blank)
-            return replace(stored, verdict=record.verdicts.get(blank.key, blank.verdict))
-
-        flagged = [Note("flagged_by_hand", detail=notebook) for notebook in submission.flagged]
+        notes = [Note("flagged_by_hand", detail=notebook) for notebook in submission.flagged]
+        for key, grade in submission.grades.items():
+            if lapse := lapse_of(grade, record):
+                notes.append(lapse)
+                is_lapsed = lapse.kind == "answer_changed" and not self._is_accepted(
+                    standing, lapse
+                )
+                grade = replace(grade, is_lapsed=is_lapsed)
+            # The late penalty is a share of these.
+            submission.grades[key] = replace(grade, verdict=record.verdicts.get(key, grade.verdict))
+        grades = [submission.grades.get(blank.key, blank) for blank in self.blanks]
+        lapsed = {grade.key for grade in grades if grade.is_lapsed}
         return replace(
             standing,
             is_scored=True,
-            grades=list(map(grade, self.blanks)),
-            comments=submission.comments,
-            notes=[*standing.notes, *flagged],
+            grades=grades,
+            comments={key: text for key, text in submission.comments.items() if key not in lapsed},
+            old_comments={key: text for key, text in submission.comments.items() if key in lapsed},
+            notes=[*standing.notes, *notes, *odd_marks(grades)],
             seconds=record.seconds,
         )
 
@@ -127,6 +160,11 @@ class _Reader:
             return replace(standing, notes=[*standing.notes, note])
         state = standing.status if standing.score is None else f"graded at {standing.score:g}"
         notes = [Note("given", detail=state), *standing.weighing("hold", "repair")]
+        is_overtaken = standing.is_scored and given.graded_as not in (None, standing.test_scores)
+        if is_overtaken and standing.score != given.points:
+            notes[0] = Note(
+                "given_overtaken", detail=state, about=f"{given} {standing.test_scores}"
+            )
         return replace(standing, given=given, notes=notes)
 
 

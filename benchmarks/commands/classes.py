@@ -9,7 +9,8 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
 from autograder.base.files import write_files
-from autograder.release.bank import filled_in, read_bank
+from autograder.notebook.filling import filled_in
+from autograder.release.bank import read_bank
 from autograder.release.new_course import create_course
 from autograder.release.simulation import simulated_answers
 from autograder.store.course import Course

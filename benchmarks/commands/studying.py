@@ -11,7 +11,7 @@ from nbclient import NotebookClient
 
 from autograder.base import materials
 from autograder.base.files import write_files
-from autograder.release.bank import filled_in, model_answers
+from autograder.notebook.filling import filled_in, model_answers
 from autograder.release.new_course import create_course
 from autograder.store.course import Course
 from autograder.store.source import load_masters

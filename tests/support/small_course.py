@@ -7,7 +7,7 @@ from textwrap import dedent
 
 from autograder.grading import Options, grade
 from autograder.grading.settings import Settings
-from autograder.release.bank import filled_in, model_answers
+from autograder.notebook.filling import filled_in, model_answers
 from autograder.store.course import Course
 from autograder.store.source import load_masters
 

@@ -32,7 +32,8 @@ def scores(small):
 
 def mark_by_hand(small, student, cell, points):
     with small.course.gradebook() as gradebook:
-        gradebook.find_grade(cell, "work", "hw", student).manual_score = points
+        grade = gradebook.find_grade(cell, "work", "hw", student)
+        grade.manual_score, grade.needs_manual_grade = points, False
         gradebook.find_comment("essay", "work", "hw", student).manual_comment = "Clear."
         gradebook.db.commit()
 

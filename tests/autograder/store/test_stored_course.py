@@ -37,6 +37,9 @@ def exported():
 
 
 def test_the_scores_are_the_same_before_and_after_a_regrade(stored):
+    # Its marks were for an earlier attempt, as the gradebook says, so they wait to be confirmed.
+    assert not exported()["resubmitted_106"]["final"]
+    run("review", "hw", "--accept", "resubmitted_106")
     assert exported() == stored
     assert "0 unchanged" in run("grade", "hw").stdout
     assert exported() == stored

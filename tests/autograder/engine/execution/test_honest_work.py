@@ -1,7 +1,7 @@
 """Right answers earn full marks and no flag, however the assignment is written."""
 
 from autograder.grading.settings import Settings
-from autograder.release.bank import filled_in, model_answers
+from autograder.notebook.filling import filled_in, model_answers
 from autograder.store.source import load_masters
 from tests.support.small_course import SmallCourse, cell, flags_of
 
