@@ -44,10 +44,13 @@ def mark(
 def feedback(assignment: Assignment) -> None:
     """Write each student's feedback page, and a zip of them for the LMS."""
     from autograder.feedback import write_feedback
+    from autograder.feedback.report import report_path, write_report
     from autograder.feedback.statistics import grouped
     from autograder.store.course import Course
 
-    summary = write_feedback(Course.open(), assignment)
+    summary = write_feedback(course := Course.open(), assignment)
+    if report_path(course, assignment).exists():  # It links to the pages.
+        write_report(course, assignment, summary.everyone)
     if not summary.standings:
         say(f"No work has been handed in.\nNext: course collect {assignment} ZIP")
         return

@@ -9,13 +9,15 @@ from nbformat import NotebookNode, from_dict
 from pygments.formatters.html import HtmlFormatter
 
 from autograder.feedback.hidden import WithholdHiddenTests
+from autograder.feedback.notebook import feedback_notebook
+from autograder.feedback.words import lead, result_of, tone_of
 from autograder.notebook.cells import role_of
-from autograder.safe_html.cells import ShownCell, show_cells, show_markdown
+from autograder.safe_html.cells import show_cells, show_markdown
 from autograder.safe_html.document import render_page
 from autograder.safe_html.notebook import nbgrader_fields
 from autograder.store.course import Course
 from autograder.store.outline import Outline
-from autograder.store.standing import Grade, Standing
+from autograder.store.standing import Standing
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,13 @@ class PageMaker:
         self.censor = WithholdHiddenTests(config=course.config)
 
     def make(self, standing: Standing) -> Page:
-        path = self.course.folder("autograded", self.assignment, standing.student)
-        path /= f"{self.notebook}.ipynb"
-        # A score given to held work has no marks behind it, and any notebook is an older attempt.
-        is_present = standing.is_scored and path.exists()
-        notebook = _read(path) if is_present else None
-        cells = self._cells(notebook, standing.student) if notebook else []
+        notebook = self._students_view(standing)
+        # Never autograded/: code could have written pictures there while hidden tests ran.
+        folders = [
+            self.course.folder("submitted", self.assignment, standing.student),
+            self.course.folder("release", self.assignment),
+        ]
+        cells = show_cells(notebook, folders) if notebook else []
         prefix = f"{self.notebook}/"
         comments = {
             key.removeprefix(prefix): show_markdown(comment)
@@ -71,27 +74,25 @@ class PageMaker:
             shown=shown,
             repairs=[standing.told(note) for note in standing.weighing("repair")],
             waiting=sum(grade.max_score for grade in standing.unmarked),
-            outcome=outcome,
+            lead=lead(standing),
+            tone_of=tone_of,
+            result_of=result_of,
             code_styles=_code_styles(),
         )
+        is_present = standing.is_scored and self._path(standing).exists()
         return Page(content, is_work_lost=is_present and notebook is None)
 
-    def _cells(self, notebook: NotebookNode, student: str) -> list[ShownCell]:
-        # Never autograded/: code could have written pictures there while hidden tests ran.
-        folders = [
-            self.course.folder("submitted", self.assignment, student),
-            self.course.folder("release", self.assignment),
-        ]
-        return show_cells(self.censor.withhold(notebook, self.released_tests), folders)
+    def as_notebook(self, standing: Standing) -> bytes:
+        return feedback_notebook(standing, self.notebook, self._students_view(standing))
 
+    def _path(self, standing: Standing) -> Path:
+        folder = self.course.folder("autograded", self.assignment, standing.student)
+        return folder / f"{self.notebook}.ipynb"
 
-def outcome(grade: Grade) -> str:
-    """Name the style that a grade is shown in."""
-    if grade.score is None:
-        return "waiting"
-    if grade.max_score == 0 and grade.verdict.message:
-        return "none"
-    return "full" if grade.score >= grade.max_score else "partial" if grade.score > 0 else "none"
+    def _students_view(self, standing: Standing) -> NotebookNode | None:
+        # Held work's notebook, if it has one, is of an older attempt.
+        notebook = _read(self._path(standing)) if standing.is_scored else None
+        return notebook and self.censor.withhold(notebook, self.released_tests)
 
 
 def _read(path: Path) -> NotebookNode | None:

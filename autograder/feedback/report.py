@@ -5,18 +5,30 @@ from datetime import datetime
 from pathlib import Path
 
 from autograder.base.files import replace_file
-from autograder.feedback.statistics import grouped, histogram, is_struggling, questions, spread
+from autograder.feedback.statistics import (
+    commonest_mistakes,
+    grouped,
+    histogram,
+    is_struggling,
+    questions,
+    spread,
+)
 from autograder.safe_html.document import render_page
 from autograder.store.course import Course
+from autograder.store.doubts import open_doubts
 from autograder.store.outline import Outline
 from autograder.store.standing import Standing
 from autograder.store.standings import load_standings
 
 
+def report_path(course: Course, assignment: str) -> Path:
+    return course.root / "reports" / f"{assignment}.html"
+
+
 def write_report(course: Course, assignment: str, standings: list[Standing] | None = None) -> Path:
     """Write `reports/ASSIGNMENT.html` and return its path."""
     standings = load_standings(course, assignment) if standings is None else standings
-    path = course.root / "reports" / f"{assignment}.html"
+    path = report_path(course, assignment)
     graded = [standing for standing in standings if standing.score is not None]
     held = [standing for standing in standings if standing.status == "held"]
     timed = sorted((standing for standing in graded if standing.seconds), key=lambda r: -r.seconds)
@@ -32,8 +44,11 @@ def write_report(course: Course, assignment: str, standings: list[Standing] | No
         standings=standings,
         graded=graded,
         held=held,
-        held_reasons=grouped((" ".join(standing.flags), standing) for standing in held),
-        flags=grouped((flag, r) for r in standings if r.status != "held" for flag in r.flags),
+        held_reasons=grouped((s.weighing("hold")[0].words(s.titles), s) for s in held),
+        flags=grouped((s.told(note), s) for s in standings for note in s.weighing("flag")),
+        doubts=open_doubts(standings),
+        mistakes=commonest_mistakes(asked),
+        work=_work_folders(course, assignment),
         struggling=list(filter(is_struggling, graded)),
         max_score=max_score,
         spread=spread(scores),
@@ -47,6 +62,14 @@ def write_report(course: Course, assignment: str, standings: list[Standing] | No
     )
     replace_file(path, page)
     return path
+
+
+def _work_folders(course: Course, assignment: str) -> dict[str, str]:
+    """Each student's folder, from the course's."""
+    folders = course.submissions(assignment).items()
+    return {
+        student: Path(os.path.relpath(path, course.root)).as_posix() for student, path in folders
+    }
 
 
 def _feedback_links(

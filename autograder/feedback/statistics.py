@@ -12,6 +12,7 @@ Group = tuple[str, list[Standing]]
 """Students, and what they have in common."""
 
 MAX_BARS = 13
+MOST_MISTAKES = 5
 NO_REASON = "Lost points; no reason was recorded."
 
 
@@ -78,6 +79,17 @@ def questions(standings: Sequence[Standing]) -> list[Question]:
             if standing.is_scored and not (standing.given and grade.score is None):
                 grades[grade.key].append((grade, standing))
     return [_question(cell, grades[key]) for key, cell in cells.items()]
+
+
+def commonest_mistakes(asked: Sequence[Question]) -> list[tuple[Grade, Group]]:
+    """The mistakes that students share, whatever the question, the most common first."""
+    shared = [
+        (question.cell, (label, students))
+        for question in asked
+        for label, students in question.mistakes
+        if len(students) > 1 and label != NO_REASON
+    ]
+    return sorted(shared, key=lambda mistake: -len(mistake[1][1]))[:MOST_MISTAKES]
 
 
 def is_struggling(standing: Standing) -> bool:

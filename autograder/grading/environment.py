@@ -23,6 +23,7 @@ def environment_digest(settings: Settings) -> str:
         (settings.kernels, setup.limits, setup.is_sandboxed, settings.students_may_replace),
         sorted(settings.course.config.Grader.items()),
         settings.execute.timeout,
+        sorted(settings.supplied),
         timeout_function and (timeout_function.co_code, timeout_function.co_consts),
         _installed_versions([*sys.path, *setup.readable]),
         [folder_digest(materials.PACKAGE / name, ["__pycache__"]) for name in GRADER_CODE],

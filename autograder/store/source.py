@@ -1,6 +1,7 @@
 """Turns an assignment's source notebooks into masters, by nbgrader's own release steps."""
 
 import copy
+import json
 import logging
 import re
 from contextlib import chdir, suppress
@@ -56,10 +57,17 @@ def supplied_files(course: Course, assignment: str) -> Files:
     """The data and modules that go out with the notebooks."""
     folder = course.folder("source", assignment)
     files = _read_following_links(folder, [*course.directory.ignore, "*.ipynb"])
-    # Running a master leaves its `%%writefile` cells behind, solutions included.
-    for notebook in folder.glob("*.ipynb"):
-        for name in WRITTEN_FILE.findall(notebook.read_text("utf-8")):
+    for notebook in Outline(course, assignment).paths:
+        text = notebook.read_text("utf-8-sig")
+        # Running a master leaves its `%%writefile` cells behind, solutions included.
+        for name in WRITTEN_FILE.findall(text):
             files.pop(Path(name).as_posix(), None)
+        # A master may ask for data that cannot be shipped with it, but may be on this machine.
+        for name in {*json.loads(text)["metadata"].get("course", {}).get("data", [])} - {*files}:
+            from course_utils.datasets import local_data_file
+
+            if found := local_data_file(name):
+                files[name] = found.read_bytes()
     return files
 
 

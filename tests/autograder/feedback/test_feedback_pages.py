@@ -108,7 +108,7 @@ def test_a_score_given_to_held_work_shows_no_older_attempt(graded):
         decisions.scores["ada"] = given
     text = visible_text(fresh_page(graded))
     assert text.endswith(
-        "7 / 10 points Your instructor set this score by hand.Scored from the PDF."
+        "7 / 10 points Your instructor set this score by hand. CommentScored from the PDF."
     )
 
 

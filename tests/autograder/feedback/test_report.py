@@ -1,3 +1,5 @@
+from urllib.parse import unquote
+
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
@@ -38,13 +40,21 @@ def texts(report, selector):
 
 
 def test_it_says_who_needs_attention_and_why(report):
-    counts = ["4 graded", "1 held", "1 flagged", "7 to mark", "1 missing", "0 late"]
+    counts = [
+        "0 graded",
+        "4 unmarked",
+        "0 provisional",
+        "1 held",
+        "1 missing",
+        "1 flagged",
+        "0 late",
+    ]
     assert texts(report, ".tile") == counts
     held, flagged, *to_mark, missing, struggling = texts(report, "section:not(.question) li")
     assert held.startswith("1 The file is empty.")
-    assert held.endswith(" ed")
+    assert held.endswith(" ed : submitted/ed/ps1")
     assert flagged == "1 Cell mean ran past 30 s. Ada"
-    assert to_mark == ["3 essay", "4 plot"]
+    assert to_mark == ["3 “Discussion” (essay)", "4 “Discussion” (plot)"]
     assert missing == "1 Handed nothing in. flo"
     assert struggling.endswith("have been marked. bo , cy , di #1")
 
@@ -61,6 +71,24 @@ def test_alike_mistakes_are_counted_together_and_stay_text(report):
         "2 returned the sum bo , di #1 1 <script>1</script> cy"
     )
     assert texts(report, "script") == []
+
+
+def test_the_commonest_mistakes_come_first(report):
+    assert texts(report, "h2")[0] == "The commonest mistakes"
+    assert texts(report, ".commonest li") == [
+        "2 returned the sum “The mean” (test_mean) bo , di #1"
+    ]
+
+
+def test_every_link_leads_somewhere_in_whatever_order_the_commands_ran(graded, monkeypatch):
+    graded.hand_in("di #1")
+    monkeypatch.chdir(graded.course.root)
+    path = graded.course.root / "reports/ps1.html"
+    for command, steps in (("report", {"submitted"}), ("feedback", {"submitted", "feedback"})):
+        CliRunner().invoke(app, [command, "ps1"], catch_exceptions=False)
+        links = BeautifulSoup(path.read_text("utf-8"), "html.parser").select("a[href^='..']")
+        assert {link["href"].split("/")[1] for link in links} == steps
+        assert all((path.parent / unquote(link["href"])).exists() for link in links)
 
 
 def test_names_link_to_feedback(report):
