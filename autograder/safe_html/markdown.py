@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from html import escape
+from typing import ClassVar
 from urllib.parse import unquote
 
 from mistune import HTMLRenderer, import_plugin
-from nbconvert.filters.markdown_mistune import MarkdownWithMath
+from nbconvert.filters.markdown_mistune import MarkdownWithMath, MathInlineParser
 
 from autograder.safe_html.fragments import (
     MAX_REPEATED_CHARACTERS,
@@ -33,6 +34,8 @@ _ATTRIBUTE = r"""\s+(?:open|[\w-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+))"""
 _NOT_A_TAG = re.compile(
     rf"<(?!!--|/?(?:style|{'|'.join(sorted(TAGS))})(?:{_ATTRIBUTE})*\s*/?>)", re.IGNORECASE
 )
+# A dollar sign beside a number is money in "5$ or" and, unless a formula closes, in "$5 or $10".
+_NOT_MONEY = r"(?!(?<=\d)\$[\s,.;)]|\$\d[^$]*(?:[\s(]\$|\$\d))"
 
 
 def render_markdown(source: str, attachments: Mapping[str, str] | None = None) -> str:
@@ -83,6 +86,12 @@ def _embed(source: str, pictures: Mapping[str, str]) -> str:
     return _ATTACHMENT.sub(address, source)
 
 
+class _InlineParser(MathInlineParser):
+    SPECIFICATION: ClassVar = MathInlineParser.SPECIFICATION | {  # type: ignore[misc]
+        "inline_math_tex": _NOT_MONEY + MathInlineParser.INLINE_MATH_TEX
+    }
+
+
 class _Renderer(HTMLRenderer):
     """Keeps as text what only looks like a tag, such as `a<b and c>d` or `<your answer>`."""
 
@@ -118,4 +127,5 @@ def _formula(tex: str) -> str:
 def _parser() -> MarkdownWithMath:
     plugins = [import_plugin(name) for name in ("strikethrough", "table", "url", "def_list")]
     # `clean` judges the URLs afterwards.
-    return MarkdownWithMath(_Renderer(escape=False, allow_harmful_protocols=True), plugins=plugins)
+    renderer = _Renderer(escape=False, allow_harmful_protocols=True)
+    return MarkdownWithMath(renderer, inline=_InlineParser(hard_wrap=False), plugins=plugins)
