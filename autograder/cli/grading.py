@@ -66,7 +66,7 @@ def show_summary(summary: "Summary", seconds: float, *, is_preview: bool = False
     redone = [s for s in summary.standings if s.student in summary.records]
     if is_preview:
         redone = [replace(s, notes=summary.records[s.student].notes, given=None) for s in redone]
-    held = [s for s in redone if s.weighing("hold")]
+    held = [s for s in redone if s.weighing("hold") and not s.given]
     flagged = [s for s in redone if s.weighing("flag") and not s.weighing("hold")]
     for notice in summary.notices:
         say(notice)
