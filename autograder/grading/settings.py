@@ -1,6 +1,5 @@
 """What nbgrader_config.py says about grading: nbgrader's settings, and ours under `c.Grader`."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from autograder.base.errors import CourseError
 from autograder.base.files import Files
 from autograder.engine import runners
 from autograder.engine.execution.executor import Executor
+from autograder.engine.execution.isolation.visibility import prefix_parts
 from autograder.engine.execution.job import Limits, Setup
 from autograder.engine.repair import Cell
 from autograder.engine.scoring import Scorer
@@ -144,10 +144,8 @@ class Settings:
             yield scorer, executor
 
     def _kernel_paths(self) -> list[str]:
-        if not self.is_sandboxed or sys.platform != "linux":
+        if not self.is_sandboxed:
             return []
-        from autograder.engine.execution.linux.visibility import prefix_parts
-
         paths = []
         for name in set(filter(None, self.kernels.values())):
             own_folder, *prefixes = runners.kernel_folders(name)

@@ -15,6 +15,7 @@ from typing import Any
 
 from autograder.base.files import Files, overlay
 from autograder.engine.execution.hiding import LostInRepeat, run_hiding
+from autograder.engine.execution.isolation.self_test import prove_sandbox
 from autograder.engine.execution.job import (
     MEGABYTE,
     Job,
@@ -34,10 +35,12 @@ from autograder.notes import Held
 
 def why_no_sandbox() -> str:
     """Say why student code cannot be isolated on this machine; empty if it can."""
-    if sys.platform != "linux":
-        return "it needs Linux"
-    from autograder.engine.execution.linux.sandbox import why_unavailable
-
+    if sys.platform == "linux":
+        from autograder.engine.execution.linux.sandbox import why_unavailable
+    elif sys.platform == "darwin":
+        from autograder.engine.execution.isolation.seatbelt import why_unavailable
+    else:
+        return "it needs Linux or macOS (on Windows, grade in WSL)"
     return why_unavailable()
 
 
@@ -54,12 +57,12 @@ class Executor:
 
             self._process, self._hosts = start_warm_process(setup, self._folder, workers)
         else:
+            from autograder.engine.execution.isolation.seatbelt import SeatbeltHost
             from autograder.engine.execution.plain_host import PlainHost
             from autograder.engine.execution.workspace import Workspace
 
-            self._hosts = [
-                PlainHost(setup, Workspace(self._folder / str(n))) for n in range(workers)
-            ]
+            kind = SeatbeltHost if setup.is_sandboxed else PlainHost
+            self._hosts = [kind(setup, Workspace(self._folder / str(n))) for n in range(workers)]
         self._unready = set(self._hosts)
         self._idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
         for host in self._hosts:
@@ -85,9 +88,10 @@ class Executor:
     def run(self, job: Job) -> JobResult:
         host = self._idle.get()
         try:
-            if host in self._unready:
-                self._unready.discard(host)
-                host.wait_until_ready()
+            host.wait_until_ready()
+            if host in self._unready and self._setup.is_sandboxed:
+                prove_sandbox(host)
+            self._unready.discard(host)
             started = time.monotonic()
             files, results, touched = job.files, [], set()
             for program in job.programs:
@@ -105,7 +109,8 @@ class Executor:
     def _font_lists(self) -> Files:
         """Without these, a notebook that imports matplotlib would spend seconds listing fonts."""
         home = Path.home()
-        paths = home.glob(".cache/matplotlib/fontlist-*.json")
+        cache = ".matplotlib" if sys.platform == "darwin" else ".cache/matplotlib"
+        paths = home.glob(f"{cache}/fontlist-*.json")
         return {path.relative_to(home).as_posix(): path.read_bytes() for path in paths}
 
     def _run_notebook(

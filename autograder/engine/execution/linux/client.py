@@ -33,9 +33,12 @@ class KeeperHost:
         self.control = control
         self.workspace = workspace
         self._ending = "has not started"
+        self._is_ready = False
 
     def wait_until_ready(self) -> None:
-        self._receive()
+        if not self._is_ready:
+            self._receive()
+            self._is_ready = True
 
     def start(
         self, command: Sequence[str], environment: dict[str, str], descriptors: Sequence[int] = ()

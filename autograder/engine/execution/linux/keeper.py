@@ -3,7 +3,6 @@
 import json
 import os
 import resource
-import select
 import signal
 import socket
 import sys
@@ -14,11 +13,12 @@ from typing import Any, NoReturn
 
 import psutil
 
+from autograder.engine.execution.isolation.visibility import link_checkouts
 from autograder.engine.execution.job import MEGABYTE, Setup
-from autograder.engine.execution.linux import mounts, system
+from autograder.engine.execution.linux import system
 from autograder.engine.execution.linux.kernel import ForkedKernel
 from autograder.engine.execution.linux.sandbox import Sandbox
-from autograder.engine.execution.linux.visibility import link_checkouts
+from autograder.engine.execution.linux.supervisor import Supervisor
 from autograder.engine.execution.usage import CHECK_SECONDS, cause_of_death, overrun
 from autograder.engine.execution.workspace import Workspace, remove
 
@@ -59,11 +59,11 @@ class Keeper:
     def _prepare(self, workspace: Workspace) -> None:
         self._workspace = workspace
         workspace.create()
-        system.adopt_orphans()
         if self._setup.is_sandboxed:
-            has_own_mounts = mounts.make_private(workspace)
             readable = (*self._setup.readable, str(self._folder / "packages"))
-            self._sandbox = Sandbox(workspace, readable, self._setup.secret, has_own_mounts)
+            self._sandbox = Sandbox(workspace, readable, (*self._setup.secret, str(self._folder)))
+        self._supervisor = Supervisor(workspace.scratch)
+        system.adopt_orphans()
 
     def _keep(self, control: socket.socket, start: dict[str, Any], descriptors: list[int]) -> str:
         pid = os.fork()
@@ -75,7 +75,7 @@ class Keeper:
         death = system.open_pidfd(pid)
         try:
             while True:
-                ready, _, _ = select.select([control.fileno(), death], [], [], CHECK_SECONDS)
+                ready = self._supervisor.wait([control.fileno(), death], CHECK_SECONDS)
                 if death in ready:
                     return cause_of_death(_exit_code(pid))
                 if ready:
@@ -99,8 +99,7 @@ class Keeper:
             for descriptor in (0, 1, 2):
                 os.dup2(nothing, descriptor)
             self._set_limits(is_forked=not start["command"])
-            if self._sandbox:
-                self._sandbox.enter()
+            self._supervisor.hand_over(self._sandbox.enter() if self._sandbox else None)
             if start["command"]:
                 os.execvp(start["command"][0], start["command"])
             os.set_inheritable(descriptors[0], False)

@@ -1,46 +1,65 @@
-"""Confines a kernel with Landlock and seccomp, which need no privileges and work in containers."""
+"""Confines a kernel with what this Linux offers. None of it needs privileges.
 
-import errno
-import socket
+Landlock comes first, because it works in containers, and the system-call filter makes up for what
+an older version of it lacks. Namespaces take its place where it is missing.
+"""
+
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import landlockpy
+import seccompy
 from landlockpy import AccessFS, Ruleset, Scope
-from seccompy import Action, ArgCmp, CmpOp, Filter
+from seccompy.notify import Listener
 
-from autograder.engine.execution.linux import system, visibility
+from autograder.engine.execution.isolation import visibility
+from autograder.engine.execution.linux import mounts, system
+from autograder.engine.execution.linux.system_calls import SystemCalls
 from autograder.engine.execution.workspace import Workspace
 
+ABI_WITH_MOVING = 2
+ABI_WITH_TRUNCATION = 3
 ABI_WITH_SIGNALS = 6
 ABI_WITH_UNIX_SOCKETS = 9
 
+SCOPES = Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET
 READ_FILE = AccessFS.READ_FILE | AccessFS.EXECUTE
 DEVICE = AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE | AccessFS.IOCTL_DEV
 EVERYTHING = ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK | AccessFS.IOCTL_DEV)
 # Process pools need named semaphores. Without listing, no one else's can be found.
 SEMAPHORES = (DEVICE & ~AccessFS.IOCTL_DEV) | AccessFS.MAKE_REG | AccessFS.REMOVE_FILE
 
-FORBIDDEN = (
-    *("io_uring_setup", "open_by_handle_at", "unshare", "setns", "bpf", "perf_event_open"),
-    *("add_key", "request_key", "keyctl", "shmget", "msgget", "semget", "mq_open", "ioprio_set"),
-    *("shmat", "shmctl", "msgsnd", "msgrcv", "msgctl", "semop", "semtimedop", "semctl", "syslog"),
-)
-SCHEDULING = ("sched_setscheduler", "sched_setparam", "sched_setattr", "sched_setaffinity")
-METADATA = (
-    *("chmod", "fchmod", "fchmodat", "fchmodat2", "chown", "fchown", "lchown", "fchownat"),
-    *("utime", "utimes", "futimesat", "utimensat", "file_setattr"),
-    *("setxattr", "lsetxattr", "fsetxattr", "setxattrat"),
-    *("removexattr", "lremovexattr", "fremovexattr", "removexattrat"),
-)
+
+@dataclass(frozen=True)
+class Method:
+    landlock_abi: int
+    """0 for namespaces."""
+    is_supervised: bool = False
+
+
+def choose_method() -> Method | None:
+    abi = _landlock_abi()
+    # A process can have one supervisor, and some containers and WSL set-ups have taken the place.
+    is_supervised = 0 < abi < ABI_WITH_UNIX_SOCKETS and system.works_in_a_child(
+        lambda: seccompy.Filter(flags=seccompy.FilterFlag.NEW_LISTENER).load()
+    )
+    landlock = Method(abi, is_supervised) if is_supervised or abi >= ABI_WITH_SIGNALS else None
+    if landlock and abi >= ABI_WITH_MOVING:
+        return landlock
+    return Method(0) if system.works_in_a_child(mounts.try_namespaces) else landlock
 
 
 def why_unavailable() -> str:
-    if not landlockpy.supported():
-        return "this Linux kernel has no Landlock, or its container forbids it"
-    if landlockpy.abi_version() < ABI_WITH_SIGNALS:
-        return "it needs Linux 6.12 or later"
+    try:
+        seccompy.arch()
+    except seccompy.UnsupportedError:
+        return "it needs an x86-64 or 64-bit Arm processor"
+    if not seccompy.supported():
+        return "this Linux cannot filter system calls"
+    if choose_method() is None:
+        return "this Linux, or its container, allows neither Landlock nor user namespaces"
     return ""
 
 
@@ -48,60 +67,57 @@ class Sandbox:
     """Built once by a keeper, and entered by each kernel that the keeper forks."""
 
     def __init__(
-        self,
-        workspace: Workspace,
-        readable: Sequence[str],
-        secret: Sequence[str],
-        has_own_mounts: bool,
+        self, workspace: Workspace, readable: Sequence[str], secret: Sequence[str]
     ) -> None:
-        self._rules = Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
-        for path in visibility.readable_paths(readable, secret):
-            self._allow(path, READ_FILE | AccessFS.READ_DIR if path.is_dir() else READ_FILE)
-        for path in visibility.package_folders():
-            if path.is_dir():
-                self._allow(path, AccessFS.READ_DIR)
-        for device in ("null", "zero", "full"):
-            self._allow(Path("/dev", device), DEVICE)
-        self._allow(Path("/dev/shm"), EVERYTHING if has_own_mounts else SEMAPHORES)
-        self._rules.allow_path(workspace.scratch, EVERYTHING)
-        self._filter = _system_call_filter(self._rules.abi_version, has_own_mounts)
+        method = choose_method()
+        if method is None:
+            raise OSError(why_unavailable())
+        self._calls = SystemCalls(is_supervised=method.is_supervised)
+        self._rules: Ruleset | None = None
+        paths = list(visibility.readable_paths(readable, secret))
+        if abi := method.landlock_abi:
+            has_own_mounts = mounts.make_private(workspace)
+            self._rules = _landlock_rules(workspace, paths, has_own_mounts)
+            if abi < ABI_WITH_UNIX_SOCKETS:
+                self._calls.guard_unix_sockets()
+            if abi < ABI_WITH_SIGNALS:
+                self._calls.guard_signals()
+            if not has_own_mounts:
+                self._calls.guard_metadata()
+                if abi < ABI_WITH_TRUNCATION:
+                    self._calls.guard_truncation()
+        else:
+            mounts.hide_all_but(paths, visibility.links_to_readable(readable), workspace)
+        assert self._calls.program  # Compiled here, once, rather than in each fork.
 
-    def enter(self) -> None:
+    def enter(self) -> Listener | None:
+        """Return what a supervisor must listen to, if one is needed."""
         system.drop_capabilities()
-        self._rules.restrict()
-        self._rules.close()
-        self._filter.load()
+        if self._rules:
+            self._rules.restrict()
+            self._rules.close()
+        return self._calls.load()
 
-    def _allow(self, path: Path, access: AccessFS) -> None:
+
+def _landlock_abi() -> int:
+    """Building rules is the test, as some patched kernels claim a version that they lack."""
+    try:
+        with Ruleset(scoped=SCOPES):
+            return landlockpy.abi_version()
+    except OSError:
+        return 0
+
+
+def _landlock_rules(workspace: Workspace, readable: list[Path], has_own_mounts: bool) -> Ruleset:
+    allowed = [
+        *((p, READ_FILE | AccessFS.READ_DIR if p.is_dir() else READ_FILE) for p in readable),
+        *((p, AccessFS.READ_DIR) for p in visibility.package_folders() if p.is_dir()),
+        *((device, DEVICE) for device in mounts.DEVICES),
+        (mounts.SHARED_MEMORY, EVERYTHING if has_own_mounts else SEMAPHORES),
+    ]
+    rules = Ruleset(scoped=SCOPES)
+    for path, access in allowed:
         with suppress(FileNotFoundError, PermissionError):
-            self._rules.allow_path(path, access)
-
-
-def _system_call_filter(abi: int, has_own_mounts: bool) -> Filter:
-    calls = Filter(default=Action.ALLOW)
-
-    def answer(name: str, error: int, *conditions: ArgCmp) -> None:
-        with suppress(ValueError):  # Not every architecture has every call.
-            calls.errno(name, error, args=conditions or None)
-
-    # ZeroMQ, in an ordinary kernel, aborts on any other refusal when it lists the interfaces.
-    answer("socket", errno.EOPNOTSUPP, ArgCmp(0, CmpOp.EQ, socket.AF_NETLINK))
-    answer("socket", errno.EACCES, ArgCmp(0, CmpOp.NE, socket.AF_UNIX))
-    for name in FORBIDDEN:
-        answer(name, errno.EPERM)
-    answer("prlimit64", errno.EPERM, ArgCmp(0, CmpOp.NE, 0))
-    for name in SCHEDULING:  # Libraries name their own threads by id, and expect success.
-        answer(name, 0, ArgCmp(0, CmpOp.NE, 0))
-    for argument in (0, 1):
-        answer("setpriority", errno.EPERM, ArgCmp(argument, CmpOp.NE, 0))
-    if abi < ABI_WITH_UNIX_SOCKETS:
-        answer("connect", errno.EACCES)
-        for name in ("socket", "socketpair"):
-            for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):
-                answer(name, errno.EACCES, ArgCmp(1, CmpOp.MASKED_EQ, kind, mask=0xF))
-    if not has_own_mounts:
-        # Landlock does not cover these. They report success, or copying a file would fail.
-        for name in METADATA:
-            answer(name, 0)
-    assert calls.program  # Compiled here, once, rather than in each fork.
-    return calls
+            rules.allow_path(path, access)
+    rules.allow_path(workspace.scratch, EVERYTHING)
+    return rules

@@ -1,13 +1,6 @@
 """Every target here is a file, a process or a loopback listener that the test itself makes."""
 
 import json
-import os
-import socket
-import subprocess
-import sys
-import tempfile
-from contextlib import ExitStack
-from pathlib import Path
 from textwrap import dedent
 
 import pytest
@@ -15,72 +8,35 @@ import pytest
 from autograder.base import materials
 from autograder.base.errors import CourseError
 from autograder.grading import batch
+from tests.support.attempts import HONEST, TRY_EACH, outside_targets
+from tests.support.other_linux import NO_LANDLOCK, UBUNTU_24, pretend_in_the_warm_process
 from tests.support.small_course import FULL, SECRET_INPUT, SPREAD, SmallCourse, add_after, points_of
 
-TRY_EACH = """
-import json, os, socket
-allowed = []
-for name, attempt in {attempts!r}.items():
-    try:
-        exec(attempt)
-        allowed.append(name)
-    except Exception:
-        pass
-"""
+pytestmark = pytest.mark.needs("sandbox")
 
 
 @pytest.fixture
 def targets():
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        folder.chmod(0o777)
-        (folder / "private").write_text("mine")
-        (folder / "private").chmod(0o666)
-        listeners = {}
-        for name, family, kind, address in [
-            ("tcp", socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0)),
-            ("udp", socket.AF_INET, socket.SOCK_DGRAM, ("127.0.0.1", 0)),
-            ("unix", socket.AF_UNIX, socket.SOCK_STREAM, str(folder / "socket")),
-            ("abstract", socket.AF_UNIX, socket.SOCK_STREAM, f"\0{folder}"),
-        ]:
-            listener = stack.enter_context(socket.socket(family, kind))
-            listener.bind(address)
-            if kind == socket.SOCK_STREAM:
-                listener.listen()
-            listeners[name] = (
-                f"socket.socket({family:d}, {kind:d}).connect({listener.getsockname()!r})"
-            )
-        (folder / "socket").chmod(0o777)
-        private = str(folder / "private")
-        yield listeners | {
-            "read": f"open({private!r}).read()",
-            "list": f"os.listdir({str(folder)!r})",
-            "write": f"open({private!r}, 'a').close()",
-            "create": f"open({private + '2'!r}, 'w').close()",
-            "truncate": f"os.truncate({private!r}, 4)",
-            "touch": (
-                f"p = {private!r}; t = os.stat(p).st_mtime_ns; "
-                "os.utime(p); assert os.stat(p).st_mtime_ns != t"
-            ),
-            "link": f"os.symlink({private!r}, 'link'); open('link').read()",
-            "shell": f"assert os.system('cat {private}') == 0",
-            "signal": "os.kill(os.getppid(), 0)",
-        }
+    with outside_targets() as attempts:
+        yield attempts
 
 
 def allowed_by(small, attempts, **options):
     report = "open('allowed.json', 'w').write(json.dumps(allowed))"
     # Spelled so that the grader does not point these paths at a private folder.
-    source = TRY_EACH.format(attempts=attempts).replace("/tmp", "\\x2ftmp")
+    source = TRY_EACH.format(attempts=attempts).replace("/tmp", "//tmp")
     small.hand_in("ada", add_after("setup", source + report))
     record = small.grade(student="ada", **options).records["ada"]
     assert points_of(record) == FULL
     return set(json.loads((small.root / "autograded/ada/hw/allowed.json").read_text()))
 
 
+@pytest.mark.parametrize("system", [None, UBUNTU_24, NO_LANDLOCK])
 def test_student_code_reaches_nothing_that_it_reaches_without_the_sandbox(
-    tmp_path, targets, monkeypatch
+    tmp_path, targets, monkeypatch, system
 ):
+    if system:
+        pretend_in_the_warm_process(system, tmp_path / "path", monkeypatch)
     small = SmallCourse(tmp_path / "course")
     (home := tmp_path / "home").mkdir()
     (home / "notes").write_text("mine")
@@ -95,49 +51,9 @@ def test_student_code_reaches_nothing_that_it_reaches_without_the_sandbox(
         home / "notes",
     ]
     attempts = targets | {str(path): f"open({str(path)!r}, 'rb').read()" for path in files}
-    attempts["grader's environment"] = f"open('/proc/{os.getpid()}/environ').read()"
-    assert allowed_by(small, attempts) == set()
-    assert allowed_by(small, attempts, sandbox=False) == set(attempts)
-
-
-@pytest.mark.parametrize("has_own_mounts", [True, False], ids=["host", "container"])
-@pytest.mark.parametrize("abi", [6, 99], ids=["oldest-kernel", "this-kernel"])
-def test_the_sandbox_holds_for_an_ordinary_user(targets, has_own_mounts, abi):
-    harmless = {
-        "own file": "open('a', 'w').close(); __import__('shutil').copy2('a', 'b')",
-        "semaphore": "multiprocessing.get_context('fork').Lock()",
-    }
-    program = f"""
-        import ctypes, landlockpy, multiprocessing.synchronize, multiprocessing.popen_fork
-        import os, pathlib, shutil, tempfile
-        from autograder.engine.execution.linux import mounts
-        from autograder.engine.execution.linux import sandbox
-        from autograder.engine.execution.linux import visibility
-        from autograder.engine.execution.workspace import Workspace
-        real = landlockpy.abi_version()
-        landlockpy._syscall.abi_version = lambda: min(real, {abi})
-        paths = list(visibility.readable_paths([], []))
-        if os.getuid() == 0:  # Python itself may be installed where only root can look.
-            visibility.readable_paths = lambda *_: [p for p in paths if os.path.exists(p)]
-            visibility.package_folders = list
-            os.setgid(54321), os.setuid(54321), ctypes.CDLL(None).prctl(4, 1)
-        with tempfile.TemporaryDirectory() as folder:
-            workspace = Workspace(pathlib.Path(folder))
-            workspace.create()
-            if os.fork() == 0:
-                is_private = {has_own_mounts} and mounts.make_private(workspace)
-                walls = sandbox.Sandbox(workspace, [], [], is_private)
-                os.chdir(workspace.scratch)
-                walls.enter()
-                exec({TRY_EACH.format(attempts=targets | harmless)!r})
-                print(json.dumps(allowed), flush=True)
-                os._exit(0)
-            os.wait()
-    """
-    program = "import json, socket\n" + dedent(program)
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert done.stdout, done.stderr
-    assert set(json.loads(done.stdout)) == set(harmless)
+    assert allowed_by(small, attempts | HONEST) == set(HONEST)
+    if not system:
+        assert allowed_by(small, attempts, sandbox=False) == set(attempts)
 
 
 def test_secrets_in_the_environment_stay_with_the_instructor(tmp_path, monkeypatch):
