@@ -50,7 +50,7 @@ def test_student_code_reaches_nothing_that_it_reaches_without_the_sandbox(
         master,
         home / "notes",
     ]
-    attempts = targets | {str(path): f"open({str(path)!r}, 'rb').read()" for path in files}
+    attempts = targets | {"/".join(p.parts[-3:]): f"open({str(p)!r}, 'rb').read()" for p in files}
     assert allowed_by(small, attempts | HONEST) == set(HONEST)
     if not system:
         assert allowed_by(small, attempts, sandbox=False) == set(attempts)
