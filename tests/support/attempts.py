@@ -61,7 +61,7 @@ def _listeners(stack, folder):
         "unix": (socket.AF_UNIX, socket.SOCK_STREAM, str(folder / "socket")),
     }
     if sys.platform == "linux":
-        addresses["abstract"] = (socket.AF_UNIX, socket.SOCK_STREAM, f"\0{folder}")
+        addresses["abstract"] = (socket.AF_UNIX, socket.SOCK_STREAM, f"\0{folder.name}")
     attempts = {}
     for name, (family, kind, address) in addresses.items():
         listener = stack.enter_context(socket.socket(family, kind))
