@@ -59,7 +59,7 @@ def dendrogram(
         x[node] = x[pair].mean()
         for child in pair:
             foot = y[child]
-            if cluster[child] != cluster[node]:  # the cut crosses this branch
+            if cut is not None and cluster[child] != cluster[node]:  # the cut crosses it
                 branches.append([(x[child], foot), (x[child], cut)])
                 colours.append(colour(cluster[child]))
                 foot = cut
