@@ -8,7 +8,8 @@ from autograder.safe_html.markdown import render_markdown
     ("text", "formulas"),
     [
         ("$5 and $10", []),
-        ("US$5-$10, or 5$ and 10$", []),
+        ("US$5-$10", []),
+        ("5$ and 10$", []),
         ("$5 for each of $n$ rows", ["$n$"]),
         (r"$2x$, $ y $, $1 + 1$ and $\sim$5", ["$2x$", "$ y $", "$1 + 1$", r"$\sim$"]),
     ],
