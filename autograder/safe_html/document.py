@@ -13,9 +13,7 @@ GENERATOR = '<meta name="generator" content="ensembles-and-clusters">'
 
 
 @cache
-def page_template(package: str, name: str) -> Template:
-    """Load `templates/NAME.html` of a package, styled by the `NAME.css` beside it."""
-    sheets = [files(__package__) / "templates/page.css", files(package) / f"templates/{name}.css"]
+def templates_of(package: str) -> Environment:
     environment = Environment(
         loader=ChoiceLoader([PackageLoader(package), PackageLoader("autograder.safe_html")]),
         autoescape=True,
@@ -25,8 +23,15 @@ def page_template(package: str, name: str) -> Template:
         auto_reload=False,
     )
     environment.filters.update(points=points, duration=duration, counted=counted, commands=commands)
+    return environment
+
+
+@cache
+def page_template(package: str, name: str) -> Template:
+    """Load `templates/NAME.html` of a package, styled by the `NAME.css` beside it."""
+    sheets = [files(__package__) / "templates/page.css", files(package) / f"templates/{name}.css"]
     styles = "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
-    return environment.get_template(
+    return templates_of(package).get_template(
         f"{name}.html", globals={"styles": styles, "generator": GENERATOR}
     )
 

@@ -1,6 +1,8 @@
 """Defuse a whole notebook. nbgrader's templates show Markdown and outputs with no escaping."""
 
+import json
 import re
+from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode, from_dict
@@ -11,6 +13,18 @@ from autograder.safe_html.outputs import as_base64, as_count, as_dict, as_text, 
 
 # Markdown needs one of these to make a tag, a character reference, a link, a picture or a fence.
 _MARKUP = re.compile(r"<[^\s=]|&[#\w]+;|\][(:]|```|~~~")
+
+
+def read_loosely(path: Path) -> dict[str, Any] | None:
+    """Skip nbformat's slow validation: `defuse` rebuilds everything that a page uses."""
+    try:
+        notebook = json.loads(path.read_bytes())
+        is_whole = all(
+            cell["cell_type"] and isinstance(cell["metadata"], dict) for cell in notebook["cells"]
+        )
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return None
+    return notebook if is_whole else None
 
 
 def defuse(notebook: NotebookNode) -> NotebookNode:
