@@ -1,0 +1,1 @@
+"""The audit, on classes with planted copies and planted slips."""
