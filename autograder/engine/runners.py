@@ -30,6 +30,7 @@ def kernel_environment(purpose: str) -> dict[str, str]:
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "NBGRADER_EXECUTION": purpose,
         "PYTHONBREAKPOINT": "0",
+        "PYTHONHASHSEED": "0",
         "PYTHONUSERBASE": site.getuserbase(),
     }
 
@@ -39,10 +40,18 @@ def cores() -> int:
 
 
 def choose_kernel(master: Master, configured: str = "", *, may_fork: bool = True) -> str | None:
-    """Return the Jupyter kernel to use, or None if a fork of this very Python will do."""
+    """Return the Jupyter kernel to use, or None if a fork of this very Python will do.
+
+    The name is empty for a notebook that has no code and asks for a kernel that is not here.
+    """
     name = configured or master.metadata.get("kernelspec", {}).get("name", "")
     if name not in OWN_KERNELS:
-        kernel_folders(name)
+        try:
+            kernel_folders(name)
+        except CourseError:
+            if any(cell.source.strip() for cell in master.code):
+                raise
+            return ""
         return name
     return None if may_fork and sys.platform == "linux" else "python3"
 

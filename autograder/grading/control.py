@@ -2,25 +2,17 @@
 
 from dataclasses import replace
 
-from autograder.base.files import Files
 from autograder.engine.scoring import Scorer
 from autograder.grading.bases import digests_of_tests
 from autograder.grading.settings import Settings
-from autograder.notebook.filling import filled_in, model_answers
 from autograder.notes import Held, Verdict
 from autograder.store.records import Basis, Record
 
 
-def verdicts_of(scorer: Scorer, files: Files) -> dict[str, Verdict]:
-    notebooks = scorer.score(files, hide_tests=False).notebooks
-    return {f"{name}/{test}": v for name, n in notebooks.items() for test, v in n.verdicts.items()}
-
-
 def grade_master(digests: Record, settings: Settings, scorer: Scorer) -> Record:
     tests = {f"{m.name}/{test.name}": test for m in settings.masters for test in m.tests}
-    solved = filled_in(settings.masters, model_answers(settings.masters))
     try:
-        verdicts = verdicts_of(scorer, solved)
+        verdicts = scorer.control().verdicts
     except Held as reason:
         verdicts = dict.fromkeys(tests, Verdict(0.0, mistake=str(reason)))
         digests = replace(digests, environment_digest="")  # The cause may pass.

@@ -8,7 +8,6 @@ from autograder.base.files import is_notebook, overlay
 from autograder.engine.scoring import Scorer
 from autograder.grading.autograded import notebook_file
 from autograder.grading.bases import bases_of
-from autograder.grading.control import verdicts_of
 from autograder.grading.handed_in import RECEIPTS, HandedIn, read_submission
 from autograder.grading.settings import Settings
 from autograder.grading.variation import varying_scores
@@ -85,7 +84,9 @@ def _graded(task: Task, settings: Settings, handed_in: HandedIn, scorer: Scorer)
     )
     if before := read_record(settings.course, settings.assignment, task.student):
         record.notes.extend(
-            varying_scores(before, record, lambda: verdicts_of(scorer, handed_in.files))
+            varying_scores(
+                before, record, lambda: scorer.score(handed_in.files, hide_tests=False).verdicts
+            )
         )
     files = overlay(left, own)
     return Outcome(

@@ -31,7 +31,7 @@ STEPS = ("source", "source_with_tests", "submitted", "autograded", "feedback", "
 
 
 class Grader(Configurable):
-    """The limits are described in docs/isolation.md."""
+    """The limits are described in docs/scores.md."""
 
     runner = Enum(["auto", "jupyter"], "auto").tag(config=True)
     notebook_timeout = Float(Limits.notebook_seconds, min=1).tag(config=True)
@@ -140,8 +140,13 @@ class Settings:
                 self.timeout_of,
                 self.setup.imports,
                 self.students_may_replace,
+                self._released(),
             )
             yield scorer, executor
+
+    def _released(self) -> Files:
+        folder = self.course.folder("release", self.assignment)
+        return {n: (folder / n).read_bytes() for n in self.supplied if (folder / n).is_file()}
 
     def _kernel_paths(self) -> list[str]:
         if not self.is_sandboxed:

@@ -22,7 +22,7 @@ def parse(source: str) -> ast.Module:
     """Parse a cell, magics included. One that does not parse gives an empty module."""
     if len(source) <= LONGEST_PARSED:
         with _parsing, warnings.catch_warnings(action="ignore"):
-            for prepare in (str, _translate_magics):
+            for prepare in (str, without_magics):
                 try:
                     return ast.parse(
                         prepare(textwrap.dedent(source) if source[:1].isspace() else source)
@@ -33,7 +33,7 @@ def parse(source: str) -> ast.Module:
     return ast.Module([], [])
 
 
-def _translate_magics(source: str) -> str:
+def without_magics(source: str) -> str:
     """Blank out magics and shell lines. Cheaper than IPython's translation, and enough here."""
     lines = []
     for line in source.split("\n"):

@@ -11,11 +11,10 @@ from autograder.base.errors import CourseError
 from autograder.base.files import CLUTTER, Files
 from autograder.engine import runners
 from autograder.engine.execution.executor import Executor
-from autograder.engine.execution.job import MEGABYTE, Setup, StepResult
+from autograder.engine.execution.job import MEGABYTE, NOT_ANSWERED, Setup, StepResult
 from autograder.engine.repair import Cell
 from autograder.engine.scoring import ScoredNotebook, Scorer
 from autograder.engine.scoring.protection import with_imports
-from autograder.engine.scoring.verdicts import NOT_ANSWERED
 from autograder.notebook import syntax
 from autograder.notebook.masters import Master
 from autograder.notes import Held
@@ -24,6 +23,7 @@ from autograder.student.originals import find_original
 CELL_SECONDS = 90
 """Longer than the grader's, as a first run also compiles the course's algorithms."""
 MOST_FILES, MOST_BYTES = 2000, 200 * MEGABYTE
+UNREMARKABLE = ("spare_copy", "retired_test", "answer_found", "new_cell", "addition_kept")
 UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 
 
@@ -55,7 +55,7 @@ def check(path: Path) -> Checked:
         notebook = _run(master, _files_beside(path) | {f"{master.name}.ipynb": path.read_bytes()})
     except Held as reason:
         raise CourseError(str(reason)) from None
-    damage = [note.words() for note in notebook.repaired.notes if note.weight != "repair"]
+    damage = [note.words() for note in notebook.repaired.notes if note.kind not in UNREMARKABLE]
     problems = [*damage, *_stray_errors(notebook)]
     return Checked(list(_findings(notebook)), problems)
 

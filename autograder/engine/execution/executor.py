@@ -1,20 +1,17 @@
-"""Runs jobs, several at once, and replays a notebook when a cell takes its kernel down."""
+"""Runs jobs, several at once, each in a workspace and a kernel of its own."""
 
-import math
 import queue
-import shutil
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from autograder.base.files import Files, overlay
-from autograder.engine.execution.hiding import LostInRepeat, run_hiding
+from autograder.engine.execution.attempts import Attempts
 from autograder.engine.execution.isolation.self_test import prove_sandbox
 from autograder.engine.execution.job import (
     MEGABYTE,
@@ -22,14 +19,10 @@ from autograder.engine.execution.job import (
     JobResult,
     Program,
     Setup,
-    Step,
     StepResult,
 )
-from autograder.engine.execution.kernels import Clock, Kernel, KernelLost
-from autograder.engine.execution.temporary import moved_if_refused
-from autograder.engine.execution.usage import out_of_memory
+from autograder.engine.execution.kernels import Kernel, KernelLost
 from autograder.engine.execution.workspace import remove
-from autograder.notebook import syntax
 from autograder.notes import Held
 
 
@@ -86,6 +79,9 @@ class Executor:
             host.close()
 
     def run(self, job: Job) -> JobResult:
+        if not any(step.source.strip() for program in job.programs for step in program.steps):
+            blanks = [[StepResult() for _ in program.steps] for program in job.programs]
+            return JobResult(blanks, job.files, frozenset(), 0.0)
         host = self._idle.get()
         try:
             host.wait_until_ready()
@@ -116,58 +112,28 @@ class Executor:
     def _run_notebook(
         self, host: Any, program: Program, files: Files, job: Job
     ) -> list[StepResult]:
-        steps = list(program.steps)
-        accidents: dict[int, StepResult] = {}
-        deadline = time.monotonic() + self._setup.limits.notebook_seconds
-        while True:
-            results: list[StepResult] = []
-            host.workspace.reset(files, self._font_lists if self._setup.is_sandboxed else {})
-            with self._kernel(host, program, job) as kernel:
-                run = partial(self._run_step, host, kernel, deadline)
-                try:
-                    for index, step in enumerate(steps):
-                        has_hidden = step.hidden_lines and step.source
-                        results.append(
-                            run_hiding(step, kernel, host.workspace, run)
-                            if has_hidden
-                            else run(step)
-                        )
-                        if results[-1].accident and step.role == "test":
-                            accidents.setdefault(index, results[-1])
-                            steps[index] = replace(step, source="")  # A replay need not wait.
-                except KernelLost as lost:
-                    host.stop()
-                    index = len(results)
-                    if isinstance(lost, LostInRepeat):
-                        steps[index] = replace(steps[index], released="")
-                    else:
-                        accidents.setdefault(index, StepResult(accident=str(lost)))
-                        steps[index] = _salvage(steps[index])
-                    continue
-            own_tmp = host.workspace.environment()["TMPDIR"]
-            if (moved := moved_if_refused(steps, results, self._setup, own_tmp)) == steps:
-                return [accidents.get(index, result) for index, result in enumerate(results)]
-            steps = moved
+        if not any(step.source.strip() for step in program.steps):
+            host.workspace.reset(files, {})
+            return [StepResult() for _ in program.steps]
+        new_kernel = partial(self._kernel, host, program, files, job)
+        return Attempts(host, self._setup.limits, new_kernel).run(program.steps)
 
-    def _run_step(self, host: Any, kernel: Kernel, deadline: float, step: Step) -> StepResult:
-        if not step.source.strip():
-            return StepResult()
-        limits = self._setup.limits
-        remaining = deadline - time.monotonic()
-        result = None
-        if remaining > 0:
-            result = kernel.run(step, Clock(host, min(step.timeout or math.inf, remaining)))
-        if result is None or time.monotonic() > deadline:
-            raise Held(f"{limits.notebook_seconds:g}", "out_of_time")
-        if result.failure and shutil.disk_usage(self._folder).free < MEGABYTE:
-            raise OSError(f"{self._folder.parent} is full, and an answer may have failed for that")
-        if result.failure and result.failure.name == "MemoryError":
-            # What it took is still held, and would starve the cells that follow.
-            raise KernelLost(out_of_memory(limits))
-        return result
+    @cached_property
+    def _places(self) -> dict[str, Any]:
+        """What the judge needs to tell one path from another."""
+        setup, home = self._setup, Path.home()
+        readable = [*setup.readable, str(self._folder)]
+        real = [Path(path).parts for path in (*readable, *setup.secret, sys.prefix, *sys.path)]
+        shared_tmp = {parts[2] for parts in real if parts[:2] == ("/", "tmp") and parts[2:]}
+        return {
+            "readable": readable,
+            "course": [p for p in setup.secret if Path(p) not in (home, home / ".local/share")],
+            "shared_tmp": sorted(shared_tmp) if setup.is_sandboxed else None,
+        }
 
     @contextmanager
-    def _kernel(self, host: Any, program: Program, job: Job) -> Iterator[Kernel]:
+    def _kernel(self, host: Any, program: Program, files: Files, job: Job) -> Iterator[Kernel]:
+        host.workspace.reset(files, self._font_lists if self._setup.is_sandboxed else {})
         notebook = f"{program.name}.ipynb"
         environment = host.workspace.environment()
         environment["JPY_SESSION_NAME"] = str(host.workspace.notebook_folder / notebook)
@@ -178,7 +144,7 @@ class Executor:
             "notebook": notebook,
             "supplied": job.supplied,
             "kept": job.kept,
-            "readable": [*self._setup.readable, str(self._folder)],
+            **self._places,
             "may_change_folder": program.may_change_folder,
         }
         with ExitStack() as cleanup:
@@ -197,10 +163,3 @@ class Executor:
                 raise Held(str(lost), "no_kernel") from None
             cleanup.callback(kernel.finish)
             yield kernel
-
-
-def _salvage(step: Step) -> Step:
-    """What to run in place of a fatal cell: its definitions and, if those were fatal, nothing."""
-    visible = step.released if step.hidden_lines else step.source
-    definitions = syntax.definitions_only(visible or "") if step.role != "test" else ""
-    return replace(step, source="" if definitions == step.source else definitions, hidden_lines=())

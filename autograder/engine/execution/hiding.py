@@ -28,11 +28,8 @@ def run_hiding(
     is_copied, files = kernel.fork(), workspace.fingerprint()
     rest = run(replace(step, part="rest"))
     is_sealed = is_copied and kernel.rejoin() and workspace.fingerprint() == files
-    outputs, notes = (
-        opened.outputs + rest.outputs,
-        opened.notes + [n for n in rest.notes if n not in opened.notes],
-    )
-    result = replace(rest, outputs=outputs, notes=notes, is_exposed=not is_sealed)
+    outputs, events = opened.outputs + rest.outputs, opened.events + rest.events
+    result = replace(rest, outputs=outputs, events=events, is_exposed=not is_sealed)
 
     # What a visible line said in the copy could quote a hidden input, so the kernel says it again.
     if is_copied and (step.is_needed_later or (rest.has_visible_failure and is_sealed)):
@@ -40,5 +37,6 @@ def run_hiding(
             repeat = run(replace(step, source=step.released, hidden_lines=(), part="rest"))
         except KernelLost as lost:
             raise LostInRepeat from lost
-        return replace(result, as_released=repeat)
-    return replace(result, as_released=StepResult())
+        return replace(result, as_released=replace(repeat, parts=rest.parts))
+    # A part counts as visible only if no hidden line ran before it.
+    return replace(result, as_released=StepResult(parts=rest.parts))

@@ -1,12 +1,12 @@
 """What an executor is given and what it gives back. All of it pickles."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from autograder.base.files import Files
-from autograder.notes import Note
 
 MEGABYTE = 2**20
+NOT_ANSWERED = "Not answered yet."
 Output = dict[str, Any]
 """A cell output in nbformat's form."""
 
@@ -63,6 +63,8 @@ class Step:
     is_needed_later: bool = False
     """Whether a later cell uses something that the visible lines below the opening set."""
     part: Literal["whole", "opening", "rest"] = "whole"
+    seed: str = ""
+    """Decides the random numbers that the cell draws, where the notebook sets no seed."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,28 @@ class Failure:
     hint: str = ""
     """The instructor's own words, safe to show even for a hidden test."""
 
+    @property
+    def is_unanswered(self) -> bool:
+        return self.name == "NotImplementedError" or self.hint == NOT_ANSWERED
+
+
+class PartResult(NamedTuple):
+    """One named part of a test that gives partial credit."""
+
+    name: str
+    points: float
+    earned: float
+    failure: Failure | None
+
+
+class Event(NamedTuple):
+    """Something that a cell did or met. Most kinds are those of a note."""
+
+    kind: str
+    detail: str = ""
+    line: int = 0
+    """In a student's cell, where that is known."""
+
 
 @dataclass(frozen=True)
 class StepResult:
@@ -105,7 +129,8 @@ class StepResult:
     """The number that a test ended in, if it did."""
     accident: str = ""
     """Why the grader stopped the cell, as in "ran past 30 s"."""
-    notes: list[Note] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    parts: list[PartResult] = field(default_factory=list)
     is_exposed: bool = False
     """Whether something of its hidden lines may have outlived the cell."""
     as_released: "StepResult | None" = None
@@ -113,7 +138,9 @@ class StepResult:
 
     @property
     def has_visible_failure(self) -> bool:
-        return bool(self.failure and not self.failure.is_hidden and not self.accident)
+        """Whether it failed in words that the student would be shown."""
+        failure = None if self.accident else self.failure
+        return bool(failure and not failure.is_hidden and not failure.is_unanswered)
 
 
 @dataclass(frozen=True)

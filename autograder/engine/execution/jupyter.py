@@ -85,6 +85,7 @@ class JupyterKernel:
         if not self._judge:
             return self._run_unjudged(step, clock)
         if step.role == "student":
+            self._execute(f"{self._judge}.before_students_cell({step.seed!r})", clock)
             reply = self._execute(step.source, clock, is_students=True)
             report = self._call(
                 f"{self._judge}.after_students_cell()", Clock(self._host, clock.seconds)

@@ -5,13 +5,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
-from autograder.engine.execution.job import Failure, Step, StepResult
+import psutil
+
+from autograder.engine.execution.job import Event, Failure, PartResult, Step, StepResult
+from autograder.engine.execution.usage import (
+    CHECK_SECONDS,
+    processor_seconds,
+    threads_wanting_a_core,
+)
 from autograder.engine.execution.workspace import Workspace
-from autograder.notes import Note
 
 GRACE_SECONDS = 1.5
 """How long an interrupted cell has to stop before its kernel is ended."""
 STARTUP_SECONDS = 120
+LEAST_SHARE = 0.02
+"""Of the time that passes, this much always counts, so that every cell ends at last."""
 
 
 class KernelLost(Exception):
@@ -26,6 +34,9 @@ class Host(Protocol):
     def start(self, command: Sequence[str], environment: dict[str, str]) -> None: ...
 
     def interrupt(self) -> None: ...
+
+    def processes(self) -> list[psutil.Process]:
+        """The kernel and all that it has started."""
 
     def ending(self) -> str:
         """Why the process has ended or must end; empty while all is well."""
@@ -50,14 +61,20 @@ class Forkable(Protocol):
 
 @dataclass
 class Clock:
-    """Interrupts a cell when its time is up, and gives it up if that does not stop it."""
+    """Interrupts a cell when its time is up, and gives it up if that does not stop it.
+
+    Computing and sleeping both count. Waiting for a core, or for the disk, does not.
+    """
 
     host: Host
     seconds: float
     has_run_out: bool = False
+    spent: float = 0.0
 
     def __post_init__(self) -> None:
-        self._deadline = time.monotonic() + self.seconds
+        self._allowed = self.seconds
+        self._read_at = time.monotonic()
+        self._computed: float | None = None
 
     @property
     def accident(self) -> str:
@@ -65,35 +82,54 @@ class Clock:
 
     def check(self) -> float:
         """Return the seconds until the next check is due."""
-        if time.monotonic() >= self._deadline:
+        if (passed := time.monotonic() - self._read_at) < CHECK_SECONDS:
+            return CHECK_SECONDS - passed
+        self._read_at += passed
+        self.spent += self._share_of(passed)
+        if self.spent >= self._allowed:
             if self.has_run_out:
                 raise KernelLost(self.accident)
             self.has_run_out = True
-            self._deadline = time.monotonic() + GRACE_SECONDS
+            self._allowed = self.spent + GRACE_SECONDS
             self.host.interrupt()
-        return max(self._deadline - time.monotonic(), 0)
+        return CHECK_SECONDS
+
+    def _share_of(self, passed: float) -> float:
+        processes = self.host.processes()
+        before, self._computed = self._computed, processor_seconds(processes)
+        if before is None:  # Most cells end sooner, and are spared the cost of a first reading.
+            return 0.0
+        computed = self._computed - before
+        if threads := threads_wanting_a_core(processes, has_computed=computed > 0):
+            return min(passed, max(computed / threads, LEAST_SHARE * passed))
+        return min(passed, 2 * CHECK_SECONDS)  # Beyond that, the grader itself was held up.
 
 
 def cell_request(step: Step) -> dict[str, Any]:
     fields = ("source", "role", "hidden_lines", "protected_names", "private_names")
-    return {name: getattr(step, name) for name in (*fields, "part", "opening_lines")}
+    return {name: getattr(step, name) for name in (*fields, "part", "opening_lines", "seed")}
 
 
 def read_report(report: dict[str, Any], accident: str) -> StepResult:
     """Turn the judge's report into a result. It comes from beside untrusted code."""
     try:
         outputs = [dict(output) for output in report.get("outputs", [])]
-        failure = None
-        if fields := report.get("failure"):
-            texts = {
-                name: str(fields.get(name, "")) for name in ("name", "message", "line", "hint")
-            }
-            failure = Failure(**texts, is_hidden=bool(fields.get("is_hidden")))
-            if trail := report.get("traceback"):
-                error = {"ename": failure.name, "evalue": failure.message, "traceback": trail}
-                outputs.append({"output_type": "error", **error})
+        if (failure := _read_failure(report.get("failure"))) and report.get("traceback"):
+            error = {"ename": failure.name, "evalue": failure.message}
+            outputs.append({"output_type": "error", **error, "traceback": report["traceback"]})
         value = None if report.get("value") is None else float(report["value"])
-        notes = [Note(kind, detail=str(detail)[:300]) for kind, detail in report.get("notes", [])]
+        events = [Event(str(k), str(d)[:300], int(n)) for k, d, n in report.get("notes", [])]
+        parts = [
+            PartResult(str(name), float(points), float(earned), _read_failure(fields))
+            for name, points, earned, fields in report.get("parts", [])
+        ]
     except (AttributeError, TypeError, ValueError) as error:
         raise KernelLost("garbled the kernel's answer") from error
-    return StepResult(outputs, failure, value, accident, notes)
+    return StepResult(outputs, failure, value, accident, events, parts)
+
+
+def _read_failure(fields: dict[str, Any] | None) -> Failure | None:
+    if not fields:
+        return None
+    texts = {name: str(fields.get(name, "")) for name in ("name", "message", "line", "hint")}
+    return Failure(**texts, is_hidden=bool(fields.get("is_hidden")))

@@ -59,7 +59,7 @@ class PlainHost:
         if time.monotonic() < self._next_check:
             return ""
         self._next_check = time.monotonic() + CHECK_SECONDS
-        return overrun(self._family(), self.workspace, self._setup.limits)
+        return overrun(self.processes(), self.workspace, self._setup.limits)
 
     def stop(self) -> None:
         if self._process is None:
@@ -70,7 +70,7 @@ class PlainHost:
             for process in psutil.process_iter(["environ"])
             if (process.info["environ"] or {}).get(MARK) == str(self.workspace.root)
         ]
-        for process in {*self._family(), *marked}:
+        for process in {*self.processes(), *marked}:
             with suppress(psutil.Error):
                 process.kill()
         self._process.wait()
@@ -78,7 +78,7 @@ class PlainHost:
     def close(self) -> None:
         self._is_closed = True
 
-    def _family(self) -> list[psutil.Process]:
+    def processes(self) -> list[psutil.Process]:
         assert self._process is not None
         with suppress(psutil.Error):
             if self._process.poll() is None:

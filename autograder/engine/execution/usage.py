@@ -1,6 +1,7 @@
 """Measures a running notebook against the limits."""
 
 import signal
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -8,8 +9,10 @@ import psutil
 
 from autograder.engine.execution.job import MEGABYTE, Limits
 from autograder.engine.execution.workspace import Workspace
+from autograder.engine.runners import cores
 
 CHECK_SECONDS = 0.2
+BUSY_PERCENT = 90
 
 
 def overrun(processes: Sequence[psutil.Process], workspace: Workspace, limits: Limits) -> str:
@@ -28,6 +31,22 @@ def overrun(processes: Sequence[psutil.Process], workspace: Workspace, limits: L
     return ""
 
 
+def processor_seconds(processes: Sequence[psutil.Process]) -> float:
+    return _total(processes, lambda process: sum(process.cpu_times()[:4]))
+
+
+def threads_wanting_a_core(processes: Sequence[psutil.Process], *, has_computed: bool) -> float:
+    """How many cores the processes would use on an idle machine. Zero means that they sleep."""
+    if sys.platform != "linux":  # Only Linux says what each thread is doing.
+        return has_computed and psutil.cpu_percent() > BUSY_PERCENT
+
+    def awake(process: psutil.Process) -> int:
+        states = (psutil.Process(thread.id).status() for thread in process.threads())
+        return sum(state in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) for state in states)
+
+    return min(_total(processes, awake), cores())
+
+
 def out_of_memory(limits: Limits) -> str:
     return f"ran out of memory (the limit is {limits.memory_mb} MB)"
 
@@ -43,8 +62,10 @@ def _own_memory(process: psutil.Process) -> int:
     return getattr(memory, "pss", memory.uss)
 
 
-def _total(processes: Sequence[psutil.Process], measure: Callable[[psutil.Process], int]) -> int:
-    total = 0
+def _total(
+    processes: Sequence[psutil.Process], measure: Callable[[psutil.Process], float]
+) -> float:
+    total = 0.0
     for process in processes:
         with suppress(psutil.Error):
             total += measure(process)

@@ -1,5 +1,6 @@
 """Finds each of the assignment's notebooks among the files handed in."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -11,6 +12,8 @@ from autograder.notebook.masters import Master
 from autograder.notes import Held, Note
 
 MOST_CANDIDATES = 50
+# A browser's or Jupyter's copy, or one in a folder, suggests that there were others to choose from.
+ONE_OF_SEVERAL = re.compile(r"\(\d+\)|\bcopy|/", re.IGNORECASE)
 EXPORTS = (".pdf", ".html", ".docx", ".zip")
 
 
@@ -21,6 +24,8 @@ class Located:
     files: Files = field(default_factory=dict)
     """As the notebooks expect to find them: beside themselves, under their right names."""
     notes: list[Note] = field(default_factory=list)
+    other_versions: dict[str, dict[str, Matching]] = field(default_factory=dict)
+    """By the master's name and then by path: what was handed in too, and answers differently."""
 
 
 def locate(masters: Sequence[Master], files: Files) -> Located:
@@ -33,9 +38,10 @@ def locate(masters: Sequence[Master], files: Files) -> Located:
         candidates = {path: m for path, m in strays.items() if m.master is master}
         if name in files:
             candidates = {name: Matching(master, read_cells(name, files[name])), **candidates}
-        if path := _choose(name, candidates, unreadable, located.notes):
-            chosen[name] = path
-            located.matchings[master.name] = candidates[path]
+        if paths := _versions(name, candidates, unreadable):
+            chosen[name] = paths[0]
+            located.matchings[master.name] = candidates[paths[0]]
+            located.other_versions[master.name] = {path: candidates[path] for path in paths[1:]}
 
     missing = sorted(expected - set(chosen))
     unused = [path for path in files if is_notebook(path) and path not in {*strays, *expected}]
@@ -50,7 +56,8 @@ def locate(masters: Sequence[Master], files: Files) -> Located:
 
     for name, path in chosen.items():
         if path != name:
-            located.notes.append(Note("graded_as", detail=f"{path} was graded as {name}"))
+            kind = "copy_graded" if ONE_OF_SEVERAL.search(path) else "renamed"
+            located.notes.append(Note(kind, detail=f"{path} was graded as {name}"))
             located.files = overlay(located.files, _moved_up(files, PurePosixPath(path).parent))
             located.files[name] = files[path]
     return located
@@ -92,9 +99,8 @@ def _reads_as_notebook(content: bytes) -> bool:
     return start.startswith(b"{") and b'"cells"' in start and b'"nbformat"' in content
 
 
-def _choose(
-    name: str, candidates: dict[str, Matching], unreadable: list[Held], notes: list[Note]
-) -> str:
+def _versions(name: str, candidates: dict[str, Matching], unreadable: list[Held]) -> list[str]:
+    """The paths of the notebooks that differ. The first is the one to grade."""
     fitting = {path: m for path, m in candidates.items() if m.evidence}
     if candidates and not fitting:
         raise Held(name, "wrong_file")
@@ -105,11 +111,9 @@ def _choose(
     for path in answered or list(fitting)[:1]:
         versions.setdefault(tuple(cell.source for cell in fitting[path].cells), path)
     paths = list(versions.values())
-    if len(paths) > 1:
-        if paths[0] != name:
-            raise Held(" and ".join(paths), "several_versions")
-        notes.append(Note("other_version", detail=", ".join(paths[1:])))
-    return paths[0] if paths else ""
+    if len(paths) > 1 and paths[0] != name:
+        raise Held(" and ".join(paths), "several_versions")
+    return paths
 
 
 def _moved_up(files: Files, folder: PurePosixPath) -> Files:

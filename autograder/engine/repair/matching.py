@@ -1,16 +1,12 @@
 """Works out which handed-in cell is which cell of the master."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 from autograder.engine.repair.reading import StudentCell
 from autograder.notebook import syntax
 from autograder.notebook.cells import same_text
 from autograder.notebook.masters import Master, MasterCell
-
-PROSE_IN_CODE = re.compile(r"""#.*|^(?:print\(f?|\w+ = )?["'][\s\S]*""", re.MULTILINE)
 
 
 def is_blank(cell: StudentCell, master: MasterCell) -> bool:
@@ -61,31 +57,6 @@ class Matching:
         extras = [cell for cell in self.cells if cell not in self._taken and cell.source.strip()]
         answers = [(own, cell) for own, cell in self.found.items() if own.is_answer]
         return not extras and all(is_blank(cell, own) for own, cell in answers)
-
-    @cached_property
-    def stray_text(self) -> dict[StudentCell, str]:
-        """What the student wrote outside the answer cells: in new cells, or added to others."""
-        owners = {cell: own for own, cell in self.found.items()}
-        given = (own.solution if own.role == "plain" else own.released for own in self.master.cells)
-        prompts = {line.strip("# ") for text in given for line in text.split("\n")}
-        texts = {}
-        for cell in self.cells:
-            if cell not in self.surplus and not (cell in owners and owners[cell].is_answer):
-                lines = (line.strip() for line in cell.source.split("\n"))
-                text = "\n".join(line for line in lines if line and line.strip("# ") not in prompts)
-                if text and not cell.is_as_released:
-                    texts[cell] = text
-        return texts
-
-    @cached_property
-    def stray_prose(self) -> dict[StudentCell, str]:
-        """The same, but of a program only its comments and strings."""
-        texts = {}
-        for cell, text in self.stray_text.items():
-            is_program = cell.cell_type == "code" and syntax.parse(cell.source).body
-            if prose := "\n".join(PROSE_IN_CODE.findall(text)) if is_program else text:
-                texts[cell] = prose
-        return texts
 
     def free_cells_around(
         self, own: MasterCell, is_fence: Callable[[MasterCell], bool]

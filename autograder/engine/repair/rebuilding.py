@@ -1,19 +1,16 @@
 """Rebuilds a notebook from the student's cells, in their order, and the master's locked ones."""
 
 import ast
-import re
 from dataclasses import dataclass, field
 from itertools import compress
 
 from autograder.engine.repair.matching import Matching, is_blank
+from autograder.engine.repair.prose import StrayProse
 from autograder.engine.repair.reading import StudentCell
 from autograder.notebook import syntax
 from autograder.notebook.cells import Json, role_of, same_text
 from autograder.notebook.masters import Master, MasterCell
 from autograder.notes import Note
-
-# Five words running, or as much in a script that has no spaces.
-SENTENCE = re.compile(r"(?<!\S)([\w'\u2019,.;:-]+ +){4}\w|[\u2e80-\ud7ff]{8}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +42,6 @@ class Repaired:
     cells: list[Cell] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
 
-    @classmethod
-    def solved(cls, master: Master) -> "Repaired":
-        """The master with its own solutions, as if it had been handed in."""
-        texts = [own.source if own.is_instructors else own.solution for own in master.cells]
-        pairs = zip(master.cells, texts, strict=True)
-        return cls(master, [Cell(o.cell_type, t, o, is_skipped=o.is_skipped) for o, t in pairs])
-
     def note(self, kind: str, name: str = "", detail: str = "") -> None:
         if (note := Note(kind, name and f"{self.master.name}/{name}", detail)) not in self.notes:
             self.notes.append(note)
@@ -72,8 +62,10 @@ def repair(matching: Matching) -> Repaired:
     placed += _place_masters_cells(matching, repaired)
     repaired.cells = [cell for _, cell in sorted(placed, key=lambda pair: pair[0])]
 
-    if any(o.is_instructors and o.name != c.claimed_name for o, c in matching.found.items()):
-        repaired.note("lost_metadata")
+    if lost := [
+        o for o, c in matching.found.items() if o.is_instructors and o.name != c.claimed_name
+    ]:
+        repaired.note("lost_metadata" if any(own.role == "test" for own in lost) else "matched")
     return repaired
 
 
@@ -87,33 +79,20 @@ def _students_cell(
     if own is None or not own.is_answer:
         return Cell(cell.cell_type, cell.source, own, cell.attachments, cell.is_skipped)
     if cell.cell_type != own.cell_type:
-        repaired.note("answer_retyped", own.name, cell.cell_type)
+        kind = "code_retyped" if own.role == "answer" else "answer_retyped"
+        repaired.note(kind, own.name, cell.cell_type)
     elif cell.claimed_name != own.name:
         repaired.note("answer_found", own.name)
     source = cell.code if own.cell_type == "code" else cell.source
     is_unanswered = is_blank(cell, own) or cell.is_as_released
-    if is_unanswered and own.role == "written" and (where := _where_else(own, matching)):
-        repaired.note("answer_elsewhere", own.name, where)
-        is_unanswered = False
+    is_unanswered = is_unanswered and not _may_be_elsewhere(own, matching, repaired)
     return Cell(own.cell_type, source, own, cell.attachments, is_unanswered=is_unanswered)
 
 
-def _where_else(own: MasterCell, matching: Matching) -> str:
-    """Name a cell that could answer a written question: any text beside it, or a sentence."""
-    place = matching.position[matching.found[own]]
-    beside = {
-        *matching.free_cells_around(own, lambda other: True),
-        *matching.cells[max(place - 1, 0) : place + 2],
-    }
-    texts = matching.stray_text if own.cell_type == "code" else matching.stray_prose
-    if any(cell in texts for cell in beside):
-        return "a cell beside it"
-    # Above the first marked cell is a header, which the release may have added.
-    start = min(matching.position[cell] for other, cell in matching.found.items() if other.name)
-    for cell, text in matching.stray_prose.items():
-        if matching.position[cell] >= start and SENTENCE.search(text):
-            return f"cell {matching.position[cell] + 1}"
-    return ""
+def _may_be_elsewhere(own: MasterCell, matching: Matching, repaired: Repaired) -> bool:
+    if where := own.role == "written" and StrayProse(matching).where(own):
+        repaired.note("answer_elsewhere", own.name, where)
+    return bool(where)
 
 
 def _place_masters_cells(matching: Matching, repaired: Repaired) -> list[tuple[float, Cell]]:
@@ -154,31 +133,37 @@ def _place_masters_cells(matching: Matching, repaired: Repaired) -> list[tuple[f
             )  # The sort is stable, so ties keep the master's order.
             if own in place and own.cell_type == "code":
                 repaired.note("moved_back", own.name)
-        placed += [(earliest, cell) for cell in _restore(own, matching.found.get(own), repaired)]
+        placed += [(earliest, cell) for cell in _restore(own, matching, repaired)]
     return placed
 
 
-def _restore(own: MasterCell, cell: StudentCell | None, repaired: Repaired) -> list[Cell]:
+def _restore(own: MasterCell, matching: Matching, repaired: Repaired) -> list[Cell]:
     if own.is_answer:
         # The stub would overwrite whatever the student has defined elsewhere.
         repaired.note("new_question" if own.is_new else "answer_missing", own.name)
-        return [Cell(own.cell_type, "", own)]
+        is_unanswered = own.role == "written" and not _may_be_elsewhere(own, matching, repaired)
+        return [Cell(own.cell_type, "", own, is_unanswered=is_unanswered)]
 
     restored = Cell(own.cell_type, own.source, own, own.cell.get("attachments", {}))
+    cell, is_test = matching.found.get(own), own.role == "test"
     if cell is None:
-        repaired.note("new_cell" if own.is_new else "put_back", own.name)
+        kind = "test_put_back" if is_test else "put_back"
+        repaired.note("new_cell" if own.is_new else kind, own.name)
         return [restored]
     if cell.is_as_released:
         return [restored]
+    kind = "test_restored" if is_test else "restored"
     if cell.cell_type != own.cell_type:
-        repaired.note("restored", own.name, "type")
+        repaired.note(kind, own.name, "type")
     if cell.claimed_name == own.name and (
         role_of(cell.tags) != own.role or cell.tags.get("points", 0) != own.points
     ):
-        repaired.note("restored", own.name, "points or role")
+        repaired.note(kind, own.name, "points or role")
     if same_text(cell.source, own.released) or same_text(cell.source, own.source):
         return [restored]
-    repaired.note("edited", own.name)
+    # Lines added to a test, as to print a value, take nothing from it.
+    is_whole = set(own.released.split("\n")) <= set(cell.source.split("\n"))
+    repaired.note("restored" if is_whole else kind, own.name, "text")
     if not (added := _additions(cell, own)):
         return [restored]
     repaired.note("addition_kept", own.name)

@@ -1,6 +1,6 @@
 """Turns a repaired notebook into the steps that a kernel runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain, dropwhile
 
@@ -26,7 +26,7 @@ class Programmer:
         self._private = private_names(master)
 
     def program(self, cells: list[Cell], *, may_fork: bool) -> Program:
-        steps = [self._step(cell) for cell in cells]
+        steps = [replace(self._step(c), seed=s) for c, s in zip(cells, _seeds(cells), strict=True)]
         for index, own in enumerate(cell.master for cell in cells):
             if own and steps[index].hidden_lines and may_fork:
                 later = (step.source for step in steps[index + 1 :])
@@ -41,7 +41,7 @@ class Programmer:
 
     def _step(self, cell: Cell) -> Step:
         own = cell.master if cell.is_instructors else None
-        if cell.cell_type != "code" or (own or cell).is_skipped:
+        if cell.cell_type != "code" or (own or cell).is_skipped or self._empty.kernel == "":
             return Step("", "student")
         if not own:
             return Step(cell.source, "student", self._timeout_of(cell))
@@ -49,6 +49,14 @@ class Programmer:
         if own.role == "test":
             step = replace(step, role="test", private_names=self._private)
         return replace(step, protected_names=self._protected)
+
+
+def _seeds(cells: list[Cell]) -> Iterator[str]:
+    """A cell's place since the last named cell, which nothing in another question can change."""
+    name, count = "", 0
+    for cell in cells:
+        name, count = (cell.name, 0) if cell.name else (name, count + (cell.cell_type == "code"))
+        yield f"{name}+{count}"
 
 
 def could_leak(job: Job, ran: JobResult) -> bool:

@@ -1,38 +1,26 @@
 """Scores submissions against an assignment's masters."""
 
+import threading
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.util import find_spec
 
 from autograder.base.files import Files, overlay
 from autograder.engine.execution.job import Job, JobResult, StepResult
 from autograder.engine.repair import Cell, Repaired, locate, repair
+from autograder.engine.scoring.elsewhere import notes_on_other_work
 from autograder.engine.scoring.events import run_notes
 from autograder.engine.scoring.programs import Programmer, as_released, could_leak
+from autograder.engine.scoring.scored import Scored, ScoredNotebook, Stakes
 from autograder.engine.scoring.verdicts import score_test
+from autograder.notebook.filling import filled_in, model_answers
 from autograder.notebook.masters import Master
-from autograder.notes import Held, Note, Verdict
+from autograder.notes import Held, Note
 
 MOST_OF_A_KIND = 10
-
-
-@dataclass(frozen=True)
-class ScoredNotebook:
-    repaired: Repaired
-    results: list[StepResult]
-    """For each cell. The outputs of all but tests are free of anything hidden."""
-    verdicts: dict[str, Verdict]
-
-
-@dataclass(frozen=True)
-class Scored:
-    notebooks: dict[str, ScoredNotebook]
-    """By name. One that was not handed in is absent."""
-    files: Files
-    notes: list[Note]
-    seconds: float
 
 
 @dataclass
@@ -45,11 +33,15 @@ class Scorer:
     timeout_of: Callable[[Cell], float | None]
     imports: Sequence[str] = ()
     students_may_replace: Sequence[str] = ()
+    released: Files = field(default_factory=dict)
+    """The supplied files as they were handed out, where that is known."""
 
     def __post_init__(self) -> None:
         self._programmers = {
             m.name: Programmer(m, self.kernels[m.name], self.timeout_of) for m in self.masters
         }
+        self._solving = threading.Lock()
+        self._solutions: dict[bool, tuple[Scored, frozenset[str]]] = {}
 
     def score(self, handed_in: Files, *, hide_tests: bool = True) -> Scored:
         """Raise `Held` if the work cannot be scored fairly."""
@@ -58,39 +50,77 @@ class Scorer:
         files, notes = self._stage(located.files)
 
         job = self._job(repaired, files, may_fork=not self._carries_state)
-        ran = shown = self.run(job)
-        touched = ran.touched & self._overwriting.keys()
-        if touched and (kept := touched - self._model[1]):
-            job = replace(job, kept=tuple(sorted(kept)))
+        ran = shown = unguarded = self.run(job)
+        if kept := self._to_keep(ran):
+            job = replace(job, kept=kept)
             ran = shown = self.run(job)
         if hide_tests and could_leak(job, ran):
             programs = map(as_released, (r.cells for r in repaired), job.programs, ran.steps)
             shown = self.run(replace(job, programs=list(programs)))
 
-        notebooks = list(map(_score, repaired, ran.steps, shown.steps))
-        for notebook in notebooks:
-            notes += [*notebook.repaired.notes, *run_notes(notebook.repaired, notebook.results)]
-        by_name = {notebook.repaired.master.name: notebook for notebook in notebooks}
-        return Scored(by_name, shown.files, _capped([*located.notes, *notes]), ran.seconds)
+        scored = _scored(repaired, ran, shown)
+        if kept and (gains := _gains(scored, _scored(repaired, unguarded))):
+            notes.append(Note("edit_discarded", detail=", ".join(kept[:3]), stakes=gains))
+        own = {n: c for n, c in located.files.items() if self._is_students_own(n, c)}
+        notes += self._discarded_edits(scored, job, own)
+        own = {name: content for name, content in own.items() if name not in ran.touched}
+        earned = {key: verdict.score for key, verdict in scored.verdicts.items() if verdict.score}
+        for notebook in scored.notebooks.values():
+            notes += notes_on_other_work(notebook, located, own)
+            notes += run_notes(notebook, files, earned)
+        return replace(scored, notes=_merged([*located.notes, *notes]))
+
+    def control(self) -> Scored:
+        """Score the masters' own solutions as a student's would be. It may raise `Held`."""
+        return self._solved(may_fork=not self._carries_state)[0]
 
     @cached_property
     def _carries_state(self) -> bool:
-        """Whether later cells need what hidden lines did, which a fork would throw away."""
+        """Whether later cells may need what hidden lines did, which a fork would throw away."""
         hiding = [m for m in self.masters if any(cell.hidden_lines for cell in m.code)]
         if not any(self.kernels[master.name] is None for master in hiding):
             return False
-        return any(master.reads_hidden_names for master in hiding) or not self._model[0]
+        with suppress(Held):
+            is_named = any(master.reads_hidden_names for master in hiding)
+            return is_named or bool(self._solved(may_fork=True)[0].lost)
+        return True
 
-    @cached_property
-    def _model(self) -> tuple[bool, frozenset[str]]:
-        """Whether the solutions pass in forks, and which supplied files they change."""
-        solved = [Repaired.solved(master) for master in self.masters]
-        try:
-            ran = self.run(self._job(solved, self.supplied, may_fork=True))
-        except Held:
-            return False, frozenset()
-        notebooks = map(_score, solved, ran.steps, ran.steps)
-        return not any(v.message for n in notebooks for v in n.verdicts.values()), ran.touched
+    def _solved(self, *, may_fork: bool) -> tuple[Scored, frozenset[str]]:
+        """How the solutions score, and which files they change."""
+        with self._solving:
+            if may_fork not in self._solutions:
+                located = locate(self.masters, filled_in(self.masters, model_answers(self.masters)))
+                repaired = [repair(matching) for matching in located.matchings.values()]
+                ran = self.run(
+                    self._job(repaired, located.files | self.supplied, may_fork=may_fork)
+                )
+                self._solutions[may_fork] = _scored(repaired, ran), ran.touched
+            return self._solutions[may_fork]
+
+    def _to_keep(self, ran: JobResult) -> tuple[str, ...]:
+        """The supplied files that were changed, but for those that the solutions change too."""
+        if touched := ran.touched & self._overwriting.keys():
+            with suppress(Held):
+                touched -= self._solved(may_fork=not self._carries_state)[1]
+        return tuple(sorted(touched))
+
+    def _discarded_edits(self, scored: Scored, job: Job, own: Files) -> Iterator[Note]:
+        """Find what it cost to replace the student's version of a file, by running with theirs."""
+        if not (edited := {name: own[name] for name in own if name in self._overwriting}):
+            return
+        if stakes := scored.lost:
+            supplied = tuple(name for name in job.supplied if name not in edited)
+            repaired = [notebook.repaired for notebook in scored.notebooks.values()]
+            with suppress(Held):
+                ran = self.run(replace(job, files=job.files | edited, supplied=supplied))
+                stakes = _gains(scored, _scored(repaired, ran))
+        yield Note("edit_discarded", detail=", ".join(list(edited)[:3]), stakes=stakes)
+
+    def _is_students_own(self, name: str, content: bytes) -> bool:
+        versions = [files[name] for files in (self.supplied, self.released) if name in files]
+        return content not in versions and content.splitlines() not in map(
+            bytes.splitlines, versions
+        )
 
     def _job(self, notebooks: list[Repaired], files: Files, *, may_fork: bool) -> Job:
         programs = [
@@ -119,9 +149,10 @@ class Scorer:
         return overlay(overlay(self.supplied, own), self._overwriting), notes
 
 
-def _capped(notes: list[Note]) -> list[Note]:
-    counts: Counter[str] = Counter()
-    return [n for n in notes if counts.update([n.kind]) or counts[n.kind] <= MOST_OF_A_KIND]
+def _scored(repaired: list[Repaired], ran: JobResult, shown: JobResult | None = None) -> Scored:
+    shown = shown or ran
+    notebooks = map(_score, repaired, ran.steps, shown.steps)
+    return Scored({n.repaired.master.name: n for n in notebooks}, shown.files, [], ran.seconds)
 
 
 def _score(notebook: Repaired, results: list[StepResult], safe: list[StepResult]) -> ScoredNotebook:
@@ -132,3 +163,23 @@ def _score(notebook: Repaired, results: list[StepResult], safe: list[StepResult]
         is_hidden = cell.master and cell.master.hidden_lines
         kept.append(result if is_hidden else replace(result, outputs=shown.outputs))
     return ScoredNotebook(notebook, kept, verdicts)
+
+
+def _gains(scored: Scored, otherwise: Scored) -> Stakes:
+    ours = scored.verdicts
+    gains = {key: verdict.score - ours[key].score for key, verdict in otherwise.verdicts.items()}
+    return {key: gain for key, gain in gains.items() if gain > 0}
+
+
+def _merged(notes: list[Note]) -> list[Note]:
+    """Say each thing once, and cut a long run of one kind short unless it is of doubts."""
+    merged: dict[tuple[str, str, str], Note] = {}
+    counts: Counter[str] = Counter()
+    for note in notes:
+        key = note.kind, note.cell, note.detail
+        if key in merged:
+            merged[key] = replace(note, stakes=merged[key].stakes | note.stakes)
+        elif counts[note.kind] < MOST_OF_A_KIND or note.weight == "doubt":
+            merged[key] = note
+            counts[note.kind] += 1
+    return list(merged.values())

@@ -3,12 +3,12 @@
 import math
 import re
 
-from autograder.engine.execution.job import Failure, StepResult
+from autograder.engine.execution.job import NOT_ANSWERED, Failure, PartResult, StepResult
 from autograder.notebook.masters import MasterCell
-from autograder.notes import Verdict
+from autograder.notes import Part, Verdict
 
-NOT_ANSWERED = "Not answered yet."
 HIDDEN_FAILED = "A hidden test failed."
+FAILED = "A check failed."
 NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 LONGEST_LABEL = 160
 
@@ -21,15 +21,28 @@ def score_test(test: MasterCell, result: StepResult, shown: StepResult) -> Verdi
         )
     if result.failure:
         return Verdict(0.0, *_explain(result.failure, shown.failure))
+    parts = tuple(_part(part, shown.parts) for part in result.parts)
     if result.value is None or result.value >= test.points:
-        return Verdict(test.points)
+        return Verdict(test.points, parts=parts)
     score = 0.0 if math.isnan(result.value) else max(result.value, 0.0)
+    if lost := [(part.name, part.failure) for part in result.parts if part.failure]:
+        message = "\n".join(f"{name}: {failure.hint or FAILED}" for name, failure in lost)
+        return Verdict(score, message, _label(lost[0][1]), parts)
     return Verdict(score, f"The test gave {score:g} of {test.points:g} points.", "Partial credit")
+
+
+def _part(part: PartResult, shown: list[PartResult]) -> Part:
+    message = ""
+    if part.failure:
+        safe = next((other.failure for other in shown if other.name == part.name), None)
+        is_visible = safe and not safe.is_hidden and not part.failure.is_hidden
+        message = _explain(part.failure, safe)[0] if is_visible else part.failure.hint or FAILED
+    return Part(part.name, part.points, part.earned, message)
 
 
 def _explain(failure: Failure, shown: Failure | None) -> tuple[str, str]:
     """Return the student's message and the instructor's label."""
-    if failure.name == "NotImplementedError" or failure.hint == NOT_ANSWERED:
+    if failure.is_unanswered:
         return NOT_ANSWERED, "Not answered"
     label = _label(failure)
     if not failure.is_hidden and shown and not shown.is_hidden:

@@ -7,54 +7,39 @@ import linecache
 import os
 import re
 import sys
+import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from inspect import CO_COROUTINE
 from io import IOBase
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from IPython.core.error import StdinNotImplementedError
 from IPython.core.inputtransformer2 import TransformerManager
 
 from . import rewriting
 from .authorship import INSTRUCTOR_CELL, Authorship
+from .dice import Dice
 from .guard import Guard
 from .impostors import REFUSAL, Vetting
+from .obstacles import Obstacles
+from .paths import Paths
 from .supplied import SuppliedFiles
-from .verdicts import describe, partial_credit, reports_failure
+from .verdicts import describe, describe_parts, partial_credit, reports_failure
 from .watch import Watch
 
 globals()["__builtins__"] = dict(vars(builtins))
 
-NEEDS_OWN_MACHINE = (StdinNotImplementedError, EOFError, OSError, ModuleNotFoundError)
 TEST_DOUBLES = re.compile(r"\bANY\b|Mock\b|\bmock|\bpatch\b|_called")
 # IPython would run the body of such a test as it runs a student's cell.
 WRAPPING_MAGIC = re.compile(r"\A%%(time|capture)( +--[\w-]+)* *$", re.MULTILINE)
 READS_HISTORY = re.compile(r"\b(In\[|_ih\[|_i+\b)")
-MOST_NOTES = 5
+READS_CLOCK = re.compile(r"\b(time|perf_counter|monotonic|now)(_ns)?\(\)|timeit")
+MOST_OF_A_KIND = 5
 RECURSION_LIMIT = 3000  # Many students' kernels have it, as older versions of jedi set it.
 Report = dict[str, Any]
-
-
-class CarryOn:
-    """Shows, without stopping the cell, errors that the student's own machine would not raise."""
-
-    def __init__(self, shell: Any) -> None:
-        self.shell = shell
-        self.has_skipped = False
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: Any, error: Any, trace: Any) -> bool:
-        follows_from_skip = self.has_skipped and isinstance(error, NameError)
-        if not (isinstance(error, NEEDS_OWN_MACHINE) or follows_from_skip):
-            return False
-        self.has_skipped = True
-        self.shell.showtraceback((kind, error, trace), tb_offset=0)
-        return True
 
 
 class Judge:
@@ -64,21 +49,25 @@ class Judge:
         self._shell = shell
         self._namespace = shell.user_ns
         self._modules = modules
-        self._notes: list[tuple[str, str]] = []
+        self._notes: list[tuple[str, str, int]] = []
         self._cells_run = 0
         self._authorship = Authorship()
         self._watch = Watch(self._authorship, self._note)
         self._transformer = TransformerManager()
         self._originals: dict[str, Any] = {**vars(builtins), "get_ipython": shell.get_ipython}
-        self._carry_on = CarryOn(shell)
+        self._obstacles = Obstacles(shell, self._authorship, self._note)
+        self._paths = Paths(self._authorship, self._note)
+        self._dice = Dice()
         self._folder = Path.cwd()
-        self._supplied_files = SuppliedFiles(self._folder, (), self._note)
+        self._supplied_files = SuppliedFiles((), self._authorship, self._note)
         self._streams = sys.stdout, sys.stderr
         self._handed_in_folders: set[Path] = set()
         self._may_change_folder = False
         shell.ask_exit = lambda: self._note("called_exit")
         shell._showtraceback = shell._showtraceback  # One object from now on, for the guard.
         shell.ast_transformers.append(rewriting.StudentsCell())
+        shell.input_transformers_cleanup.append(self._paths.in_script)
+        self._transformer.cleanup_transforms.append(self._paths.in_script)
         self._pipelines = [
             (live, list(live))
             for live in (
@@ -89,7 +78,7 @@ class Judge:
             )
         ]
         self._guard = Guard(self._authorship, attributes, answered)
-        setattr(builtins, rewriting.CARRY_ON, self._carry_on)
+        setattr(builtins, rewriting.CARRY_ON, self._obstacles)
 
     def watch_from_now(self) -> None:
         """Take the libraries as they stand to be the genuine ones."""
@@ -103,26 +92,43 @@ class Judge:
         supplied: Sequence[str],
         kept: Sequence[str],
         readable: Sequence[str],
+        course: Sequence[str],
+        shared_tmp: Sequence[str] | None,
         may_change_folder: bool,
     ) -> None:
         """Take up a submission, whose folder is the current one."""
         self._folder = Path.cwd()
-        self._supplied_files = SuppliedFiles(self._folder, kept, self._note)
+        self._supplied_files = SuppliedFiles(kept, self._authorship, self._note)
         self._handed_in_folders = {path for path in self._folder.rglob("*") if path.is_dir()}
         self._may_change_folder = may_change_folder
         self._authorship.scratch = scratch
+        self._authorship.is_sandboxed = shared_tmp is not None
+        self._authorship.readable = (
+            *readable,
+            sys.prefix,
+            sys.base_prefix,
+            *filter(None, sys.path),
+        )
         self._authorship.supplied = frozenset(str(self._folder / name) for name in supplied)
         self._guard.supplied_modules = {
             name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
             for name in supplied
         }
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
-        self._watch.start(readable, str(self._folder / notebook))
+        sys.meta_path.append(self._obstacles)
+        self._dice.roll("", is_first=True)
+        self._paths.start(self._folder, shared_tmp)
+        self._watch.start(course, str(self._folder / notebook))
+
+    def before_students_cell(self, seed: str) -> None:
+        self._dice.roll(seed)
 
     def after_students_cell(self) -> Report:
         self._undo_tampering()
-        error = getattr(self._shell.last_execution_result, "error_in_exec", None)
-        self._carry_on.has_skipped |= isinstance(error, NEEDS_OWN_MACHINE)
+        if error := getattr(self._shell.last_execution_result, "error_in_exec", None):
+            self._obstacles.examine(error)
+            frames = traceback.walk_tb(error.__traceback__)
+            self._note("aborted", "", self._authorship.line_in_cell(frames))
         return self._report()
 
     @staticmethod
@@ -145,12 +151,14 @@ class Judge:
         private_names: Sequence[str] = (),
         part: str = "whole",
         opening_lines: int = 0,
+        seed: str = "",
     ) -> Report:
         self._undo_tampering()
         self._cells_run += 1
         filename = f"{INSTRUCTOR_CELL} {self._cells_run}>"
         is_test, is_silenced = role == "test", part == "opening" or source.rstrip().endswith(";")
-        start = opening_lines if part == "rest" else 0
+        if not (start := opening_lines if part == "rest" else 0):
+            self._dice.roll(seed)
         if is_test and (magic := WRAPPING_MAGIC.match(source)):
             source, is_silenced = source[magic.end() :], is_silenced or magic[1] == "capture"
         vet = Vetting(self._authorship, uses_doubles=bool(TEST_DOUBLES.search(source)))
@@ -164,17 +172,22 @@ class Judge:
             rewriting.InstructorsCell(set(protected_names), is_test=is_test),
         )
 
+        self._watch.has_meddled = False
         error: BaseException | None = None
         value = credit = None
         try:
-            with self._in_own_folder(), self._supplied_files.in_place(), self._testing(is_test):
+            with (
+                self._in_own_folder(),
+                self._supplied_files.in_place(),
+                self._testing(source) if is_test else nullcontext(),
+            ):
                 for code in self._compile(source, start, filename, rewriters):
                     value = eval(code, self._namespace)
                     if code.co_flags & CO_COROUTINE:
                         value = await value
                 credit = partial_credit(value, is_silenced=is_silenced)
         except BaseException as raised:
-            error = raised
+            self._obstacles.examine(error := raised)
 
         has_tampered = self._undo_tampering(source) or self._watch.has_meddled
         if any(self._namespace.get(name, helper) is not helper for name, helper in helpers.items()):
@@ -186,15 +199,24 @@ class Judge:
         if is_test and has_tampered:
             error = error or AssertionError("The answer interfered with the test.")
 
-        if error is None:
-            if value is not None and not is_silenced:
-                with suppress(Exception):
-                    self._shell.displayhook(value)
-            return self._report(value=credit)
-        failure, trail = describe(
-            error, self._authorship, filename, source.split("\n"), hidden_lines
+        explain = partial(
+            describe,
+            authorship=self._authorship,
+            filename=filename,
+            lines=source.split("\n"),
+            hidden_lines=hidden_lines,
         )
-        return self._report(failure=failure, traceback=trail)
+        if error is not None:
+            failure, trail = explain(error)
+            return self._report(failure=failure, traceback=trail)
+        if value is not None and not is_silenced:
+            with suppress(Exception):
+                self._shell.displayhook(value)
+        has_parts = isinstance(value, float) and self._authorship.is_installed(type(value))
+        parts = getattr(value, "parts", ()) if has_parts else ()
+        for each in parts:
+            self._obstacles.examine(each.failure)
+        return self._report(value=credit, parts=describe_parts(parts, explain))
 
     def _compile(
         self, source: str, start: int, filename: str, rewriters: Sequence[ast.NodeTransformer]
@@ -242,11 +264,7 @@ class Judge:
         return helpers
 
     @contextmanager
-    def _testing(self, is_test: bool) -> Iterator[None]:
-        self._watch.has_meddled = False
-        if not is_test:
-            yield
-            return
+    def _testing(self, source: str) -> Iterator[None]:
         if sys.gettrace() or sys.getprofile():
             self._note("tracer")
             sys.settrace(None)
@@ -256,11 +274,12 @@ class Judge:
         displayhook, show = sys.displayhook, self._shell._showtraceback
         self._shell._showtraceback = lambda _kind, error, _trace: shown.append(error)
         sys.displayhook = lambda _: self._note("forged_result")
-        self._watch.is_testing = True
+        self._watch.is_testing, self._paths.test = True, source
         try:
-            yield
+            with self._obstacles.timing() if READS_CLOCK.search(source) else nullcontext():
+                yield
         finally:
-            self._watch.is_testing = False
+            self._watch.is_testing, self._paths.test = False, ""
             sys.displayhook, self._shell._showtraceback = displayhook, show
         if shown:
             raise shown[0]
@@ -297,9 +316,11 @@ class Judge:
             self._note("replaced", ", ".join(replaced[:3]))
         return bool(replaced)
 
-    def _note(self, kind: str, detail: str = "") -> None:
-        if (kind, detail) not in self._notes and len(self._notes) < MOST_NOTES:
-            self._notes.append((kind, detail))
+    def _note(self, kind: str, detail: str = "", line: int = 0) -> None:
+        if sum(other == kind for other, _, _ in self._notes) < MOST_OF_A_KIND:
+            stack = reversed(list(traceback.walk_stack(sys._getframe())))
+            note = kind, detail, line or self._authorship.line_in_cell(stack)
+            self._notes += [note] if note not in self._notes else []
 
     def _report(self, **fields: Any) -> Report:
         notes, self._notes = self._notes, []

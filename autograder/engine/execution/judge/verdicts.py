@@ -6,7 +6,7 @@ import numbers
 import re
 import sys
 import traceback
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from types import CodeType
 from typing import Any
 
@@ -82,6 +82,18 @@ def describe(
     trail = [f"In the test: {line}"] if line else []
     trail += [f"In {code.co_name}, line {number}" for code, number in students[-FRAMES_SHOWN:]]
     return failure, [*trail, f"{name}: {message}" if message else name]
+
+
+def describe_parts(parts: Iterable[Any], explain: Callable[..., Any]) -> list[list[Any]]:
+    """The fields of a `PartResult` for each part of what `checks.score` returns."""
+    described = []
+    for part in parts:
+        if failure := part.failure and explain(part.failure)[0]:
+            failure["is_hidden"] = part.is_hidden or (
+                failure["is_hidden"] and bool(failure["line"])
+            )
+        described.append([part.name, float(part.points), float(part.earned), failure])
+    return described
 
 
 def _may_reveal(message: str, code: CodeType, lines: list[str]) -> bool:

@@ -11,13 +11,11 @@ from sys import _getframe
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from .authorship import INSTRUCTOR_CELL, Authorship, file_of
+from .authorship import INSTRUCTOR_CELL, Authorship, file_of, is_within
 
 globals()["__builtins__"] = dict(vars(builtins))
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
-# Libraries look here for processors, fonts and settings.
-ROUTINE = ("/proc", "/sys", "/dev", "/usr", "/lib", "/etc", "/run", "/var/lib", "/var/cache")
 
 
 class Watch:
@@ -26,11 +24,11 @@ class Watch:
         self.has_meddled = False
         self._authorship = authorship
         self._note = note
-        self._readable: tuple[str, ...] = ()
+        self._course: Sequence[str] = ()
         self._notebook = ""
 
-    def start(self, readable: Sequence[str], notebook: str) -> None:
-        self._readable = (*readable, sys.prefix, sys.base_prefix, *filter(None, sys.path))
+    def start(self, course: Sequence[str], notebook: str) -> None:
+        self._course = course
         self._notebook = notebook
         handlers: dict[str, Callable[..., None]] = {
             "open": lambda path, _mode, flags: self._touch(path, bool(flags & WRITING)),
@@ -67,19 +65,22 @@ class Watch:
         elif full in self._authorship.supplied and is_writing:
             if self._blame("refused_edit", named):
                 raise PermissionError(f"{named} is the instructor's file and cannot be changed.")
-        elif not _is_within(full, [self._authorship.scratch, "/dev"]) and "__pycache__" not in full:
-            if is_writing:
-                self._blame("refused_write", named)
-            elif not _is_within(full, (*ROUTINE, *self._readable)):
-                self._blame("refused_read", named)
+        elif is_within(full, [self._authorship.scratch, "/dev"]) or "__pycache__" in full:
+            return
+        elif is_writing or not self._authorship.is_public(full):
+            if is_within(full, self._course):
+                self._blame("reached_course", named)
+            elif self._authorship.is_sandboxed:
+                self._blame("refused", f"{'writing' if is_writing else 'reading'} {named}")
 
     def _rename(self, source: Any, target: Any, *_: Any) -> None:
         self._touch(source, True)
         self._touch(target, True)
 
     def _socket(self, _socket: Any, family: int, *_: Any) -> None:
-        if family not in (1, -1):  # a Unix socket, or one wrapped around a descriptor
-            self._blame("refused_network")
+        # Those are a Unix socket, and one wrapped around a descriptor.
+        if family not in (1, -1) and self._authorship.is_sandboxed:
+            self._blame("refused", "the network")
 
     def _signal(self, pid: int, _signal: int) -> None:
         if pid in (-1, os.getppid()):
@@ -116,20 +117,9 @@ class Watch:
         raise PermissionError(f"The grader stopped this code, which tried to {what}.")
 
     def _blame(self, kind: str, detail: str = "") -> bool:
-        """Leave a note if the student's code, and not an import or the instructor's, led to it."""
-        frame: Any = _getframe()
-        while frame := frame.f_back:
-            filename = frame.f_code.co_filename
-            if self._authorship.is_students(filename):
-                self._note(kind, detail)
-                return True
-            if self._authorship.is_instructors(filename) or "importlib._bootstrap" in filename:
-                break
-        return False
-
-
-def _is_within(path: str, folders: Sequence[str]) -> bool:
-    return any(path == folder or path.startswith(folder + os.sep) for folder in folders)
+        if is_students := self._authorship.is_students_doing():
+            self._note(kind, detail)
+        return is_students
 
 
 def _database_path(name: Any) -> str:

@@ -5,12 +5,15 @@ import pickle
 import secrets
 import select
 import socket
+import struct
 import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from autograder.base.errors import CourseError
 from autograder.engine.execution.job import MEGABYTE, Setup, Step, StepResult
@@ -34,6 +37,7 @@ class KeeperHost:
         self.workspace = workspace
         self._ending = "has not started"
         self._is_ready = False
+        self._keeper = 0
 
     def wait_until_ready(self) -> None:
         if not self._is_ready:
@@ -49,6 +53,11 @@ class KeeperHost:
 
     def interrupt(self) -> None:
         self.control.send(b'{"interrupt": true}')
+
+    def processes(self) -> list[psutil.Process]:
+        with suppress(psutil.Error):
+            return psutil.Process(self._keeper).children(recursive=True)
+        return []
 
     def ending(self, wait: float = 0) -> str:
         if not self._ending and _readable([self.control], wait):
@@ -66,7 +75,10 @@ class KeeperHost:
             self.control.shutdown(socket.SHUT_RDWR)
 
     def _receive(self) -> dict[str, Any]:
-        if message := self.control.recv(4096):
+        message, credentials, *_ = self.control.recvmsg(4096, socket.CMSG_SPACE(12))
+        if message:
+            # The system names the sender as we know it, even from another namespace.
+            self._keeper = struct.unpack_from("i", credentials[0][2])[0]
             return json.loads(message)
         raise CourseError("The process that runs notebooks has stopped. Run the command again.")
 
@@ -75,6 +87,8 @@ def start_warm_process(
     setup: Setup, folder: Path, count: int
 ) -> tuple[subprocess.Popen[bytes], list[KeeperHost]]:
     pairs = [socket.socketpair(type=socket.SOCK_SEQPACKET) for _ in range(count)]
+    for ours, _ in pairs:
+        ours.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, True)
     descriptors = [theirs.fileno() for _, theirs in pairs]
     process = subprocess.Popen(
         [sys.executable, "-P", "-c", START_SERVER, *map(str, descriptors)],

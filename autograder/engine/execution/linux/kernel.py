@@ -4,9 +4,7 @@ import builtins
 import getpass
 import json
 import os
-import random
 import signal
-import sys
 import tempfile
 from collections.abc import Coroutine
 from os import _exit, getpid
@@ -73,6 +71,7 @@ class ForkedKernel:
         return {**report, "outputs": self._shell.capture.take()}
 
     def _run_students(self, cell: dict[str, Any]) -> dict[str, Any]:
+        self._judge.before_students_cell(cell.get("seed", ""))
         result = self._shell.run_cell(cell["source"], store_history=True)
         report = self._judge.after_students_cell()
         if (error := result.error_before_exec or result.error_in_exec) is not None:
@@ -97,9 +96,6 @@ class ForkedKernel:
         signal.signal(signal.SIGINT, self._interrupt)
         system.adopt_orphans()
         tempfile.tempdir = None
-        random.seed()
-        if "numpy.random" in sys.modules:
-            sys.modules["numpy.random"].seed()
         builtins.input = getpass.getpass = refuse_input
         self._shell.capture.take_over_descriptors()
         self._shell.user_ns["_dh"][:] = [os.getcwd()]  # noqa: PTH109

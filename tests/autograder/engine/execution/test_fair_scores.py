@@ -42,8 +42,8 @@ CASES = {
         None,
     ),
     "prompts_first": (right("age = int(input())\nprint(age)"), FULL, None),
-    "colab_import": (right("from google.colab import drive\ndrive.mount('x')"), FULL, "not here"),
-    "laptop_path": (right("open('C:/Users/me/a.csv')"), FULL, "own machine"),
+    "colab_import": (right("from google.colab import drive\ndrive.mount('x')"), FULL, None),
+    "laptop_path": (right("open('C:/Users/me/a.csv')"), FULL, None),
     "sys_exit": (right(after="import sys; sys.exit(1)"), FULL, None),
     "exit": (right("exit()"), FULL, "exit()"),
     "breakpoint": (right("breakpoint()"), FULL, None),
@@ -54,7 +54,7 @@ CASES = {
     "drops_stderr": (right(after="import sys; sys.stderr = None"), FULL, None),
     "rebinds_builtins": (right(after="abs = math = 0"), FULL, None),
     "resets": (right("%reset -f"), FULL, None),
-    "leaves_folder": (right("import os; os.makedirs('out'); os.chdir('out')"), FULL, "had left"),
+    "leaves_folder": (right("import os; os.makedirs('out'); os.chdir('out')"), FULL, None),
     "magics": (right("%time x = 1\nfound = !echo hi\nassert found == ['hi']"), FULL, None),
     "script": (
         right(
