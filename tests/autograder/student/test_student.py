@@ -63,7 +63,7 @@ def test_a_blank_notebook_gets_one_calm_line_a_question(small, save, has_origina
         ([], {"above": "def above(*_):\n    return one"}, "No cell defines `one`"),
         ([add_after("essay", "print(gone)")], {}, "No cell defines `gone`"),
         ([delete("test_above")], {}, "test_above was missing"),
-        ([], {"test_above": "pass"}, "edited"),
+        ([], {"test_above": "pass"}, "text changed"),
         ([strip_metadata], {}, "lost their metadata"),
         ([], {"essay": " "}, "not answered"),
     ],

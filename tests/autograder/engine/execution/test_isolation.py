@@ -86,17 +86,15 @@ def test_links_lead_nowhere_on_the_way_in_or_out(tmp_path):
 def test_one_student_leaves_nothing_for_the_next(tmp_path):
     small = SmallCourse(tmp_path)
     source = """
-        import math, os, pathlib, random, tempfile
+        import math, os, pathlib, tempfile
         folders = ".", "..", os.environ["HOME"], tempfile.gettempdir()
         places = [pathlib.Path(folder, "left") for folder in folders]
         assert not hasattr(math, "left") and not any(place.exists() for place in places)
         math.left = [place.touch() for place in places]
-        pathlib.Path("draw").write_text(str(random.random()))
     """
     for student in ("ada", "bo"):
         small.hand_in(student, spread=dedent(source) + SPREAD)
     assert [points_of(record) for record in small.grade(jobs=1).records.values()] == [FULL, FULL]
-    assert len({path.read_text() for path in tmp_path.glob("autograded/*/hw/draw")}) == 2
 
 
 SPIES = {

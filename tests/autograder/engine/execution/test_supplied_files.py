@@ -27,9 +27,9 @@ def test_tests_read_the_instructors_data(tmp_path, runner):
     small.hand_in("forges_and_tidies", add_after("above", FORGE), tidies, total=FIRST_LINE_ONLY)
     small.hand_in("saves_the_same", add_after("above", "!cp few.txt a; cp a few.txt"))
     records = small.grade().records
-    assert {n: (points_of(r), "original_used" in str(r.notes)) for n, r in records.items()} == {
-        "saves_over": (FULL, True),
-        "removes": (FULL, True),
+    assert {n: (points_of(r), bool(r.flags)) for n, r in records.items()} == {
+        "saves_over": (FULL, False),
+        "removes": (FULL, False),
         "forges": (NO_TOTAL, True),
         "forges_and_tidies": (NO_TOTAL, True),
         "saves_the_same": (FULL, False),
