@@ -42,15 +42,6 @@ def lean_kernel(function: Function, **options: Any) -> Function:
     return kernel(function, _nrt=False, **options)
 
 
-def inner_kernel(function: Function, **options: Any) -> Function:
-    """Compile a lean kernel for kernels alone. Python must not call it: it has no entry point.
-
-    Its machine code is kept on disk as part of each kernel that calls it.
-    """
-    compiler = numba.njit(_nrt=False, no_cpython_wrapper=True, **_ALWAYS, **options)
-    return cast(Function, compiler(function))
-
-
 @contextmanager
 def _compiling_alone(lock: Path) -> Iterator[None]:
     """Wait for any process that is compiling this kernel, whose work can then be loaded.

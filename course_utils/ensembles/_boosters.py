@@ -1,6 +1,7 @@
 """Gradient boosting for numbers and for classes."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,21 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit, logsumexp, softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
 
+from course_utils._compile import lean_kernel
 from course_utils._validation import Mask, Matrix, Table, Vector
 from course_utils.ensembles._ensemble import NOBODY_MUTED
 from course_utils.ensembles._gradient_boosting import GradientBoosting
 
 _RAREST = 1e-15  # the share given to a class whose rows all have weight 0
+
+
+@partial(lean_kernel, fastmath={"reassoc"})
+def _mean_square(goals: Matrix, score: Matrix, shares: Vector) -> float:
+    total = 0.0
+    for i in range(len(shares)):
+        miss = goals[0, i] - score[0, i]
+        total += shares[i] * miss * miss
+    return total
 
 
 class GradientBoostingRegressor(RegressorMixin, GradientBoosting):
@@ -82,8 +93,8 @@ class GradientBoostingRegressor(RegressorMixin, GradientBoosting):
     def _expected(self, score: Matrix) -> Matrix:
         return score
 
-    def _losses(self, goals: Matrix, score: Matrix) -> Vector:
-        return np.square(goals - score)[0]
+    def _error(self, goals: Matrix, score: Matrix, shares: Vector) -> float:
+        return _mean_square(goals, score, shares)
 
     def _conclude(self, totals: Matrix, say: Any) -> Vector:
         return self.init_ + totals[..., 0]
@@ -139,9 +150,9 @@ class GradientBoostingClassifier(ClassifierMixin, GradientBoosting):
     def _expected(self, score: Matrix) -> Matrix:
         return expit(score) if len(score) == 1 else softmax(score, axis=0)
 
-    def _losses(self, goals: Matrix, score: Matrix) -> Vector:
+    def _error(self, goals: Matrix, score: Matrix, shares: Vector) -> float:
         normaliser = np.logaddexp(0, score[0]) if len(score) == 1 else logsumexp(score, axis=0)
-        return normaliser - (goals * score).sum(axis=0)
+        return float(np.sum(shares * (normaliser - (goals * score).sum(axis=0))))
 
     def decision_function(self, X: Table) -> NDArray[np.float64]:
         """Return the log odds of the second class or, with more classes, a score for each."""

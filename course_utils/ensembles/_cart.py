@@ -29,7 +29,7 @@ from course_utils.ensembles._pruning import (
     prune,
     simplest_within,
 )
-from course_utils.ensembles._random import shuffle_front
+from course_utils.ensembles._random import shuffle
 from course_utils.ensembles._sample import NO_SURROGATES, SURROGATES, Data, Rules, sort_rows
 
 _FEATURE_RULES = {"sqrt": math.isqrt, "third": lambda n_features: n_features // 3}
@@ -142,5 +142,5 @@ class Cart:
         if not isinstance(self.cv, int):
             return self.cv[rows]
         folds = np.arange(len(rows)) % self.cv
-        shuffle_front(folds, len(folds), seed, 0)
+        shuffle(folds, seed)
         return folds

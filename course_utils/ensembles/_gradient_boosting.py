@@ -133,7 +133,8 @@ class GradientBoosting(Ensemble):
     def _expected(self, score: Matrix) -> Matrix:
         raise NotImplementedError
 
-    def _losses(self, goals: Matrix, score: Matrix) -> Vector:
+    def _error(self, goals: Matrix, score: Matrix, shares: Vector) -> float:
+        """Return the mean loss, with the cases weighted by `shares`."""
         raise NotImplementedError
 
     def fit(self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -168,10 +169,10 @@ class GradientBoosting(Ensemble):
         watch = _Watch(columns.compress(held_out, axis=1), *checks, start)
         for step in steps:
             members.append(step.member)
-            errors.append(np.einsum("i,i", self._losses(goals, step.score), shares))
+            errors.append(self._error(goals, step.score, shares))
             if self.n_iter_no_change is not None:
                 watch.score = watch.score + rate * trees.predict(step.member, watch.columns)
-                watch.record(self._losses(watch.goals, watch.score))
+                watch.record(self._error(watch.goals, watch.score, watch.shares))
                 if len(members) - watch.best_round >= self.n_iter_no_change:
                     break
 
@@ -219,11 +220,12 @@ class _Watch:
     """The held-out rows, their scores so far, and their error after each round."""
 
     def __init__(self, columns: Matrix, goals: Matrix, weight: Vector, start: Matrix) -> None:
-        self.columns, self.goals, self.weight, self.score = columns, goals, weight, start
+        self.columns, self.goals, self.score = columns, goals, start
+        self.shares = weight / weight.sum()
         self.errors: list[float] = []
         self.best_round = 0
 
-    def record(self, losses: Vector) -> None:
-        self.errors.append(float(np.average(losses, weights=self.weight)))
-        if not self.best_round or self.errors[-1] < self.errors[self.best_round - 1]:
+    def record(self, error: float) -> None:
+        self.errors.append(error)
+        if not self.best_round or error < self.errors[self.best_round - 1]:
             self.best_round = len(self.errors)

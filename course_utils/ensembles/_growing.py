@@ -5,14 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
-from course_utils._compile import inner_kernel, lean_kernel
+from course_utils._compile import lean_kernel
+from course_utils._linking import inner_kernel, load_kernels
 from course_utils._validation import Indices, Matrix, Vector
+from course_utils.ensembles._binned_nodes import ask_bins, pass_binned_rows
 from course_utils.ensembles._bins import fill_histogram, read_histogram
 from course_utils.ensembles._dividing import ask_question, pass_rows_to_children
-from course_utils.ensembles._nodes import LEAF, Levels, Nodes, as_int, copy_of
+from course_utils.ensembles._missing import provide_for_missing
+from course_utils.ensembles._nodes import Levels, Nodes, copy_of
 from course_utils.ensembles._random import shuffle_front
 from course_utils.ensembles._sample import (
     OWN_BRANCH,
+    SURROGATES,
     Data,
     Feature,
     Rules,
@@ -20,13 +24,8 @@ from course_utils.ensembles._sample import (
     keep_sampled,
     summarise,
 )
-from course_utils.ensembles._splits import (
-    CLEARLY,
-    NEGLIGIBLE,
-    best_subset,
-    best_threshold,
-    tabulate,
-)
+from course_utils.ensembles._splits import CLEARLY, NEGLIGIBLE, best_threshold
+from course_utils.ensembles._subsets import best_subset
 from course_utils.ensembles._workspace import MOST_SURROGATES, Growing, add_leaf, rows_of, workspace
 
 
@@ -62,8 +61,8 @@ def grow_tree(tree: Growing, seed: int) -> int:
 def plant_root(tree: Growing) -> None:
     """Start afresh, with one waiting node that holds the whole sample."""
     used, note, order = tree.used[0], tree.notes[0], tree.data.order
-    used.nodes = used.levels = zero = as_int(0)
-    tree.waiting[0], used.waiting = add_leaf(tree.nodes, tree.notes, used, zero), 1
+    used.nodes = used.levels = 0
+    tree.waiting[0], used.waiting = add_leaf(tree.nodes, tree.notes, used, 0), 1
     for f in range(len(tree.features)):
         tree.features[f] = f
     for f in range(len(order)):
@@ -73,14 +72,17 @@ def plant_root(tree: Growing) -> None:
         cases += copies
     tree.nodes[0].count = cases
     if len(tree.bins.codes):
-        fill_histogram(tree.bins, rows_of(tree.lists, note, zero), zero)
+        fill_histogram(tree.bins, rows_of(tree.lists, note, 0), 0)
 
 
 @inner_kernel
 def describe(tree: Growing, at: int) -> None:
     """Work out a node's value, class shares, weight, impurity and risk."""
     node, note, mean, n_classes = tree.nodes[at], tree.notes[at], tree.means[0], tree.data.n_classes
-    rows = rows_of(tree.lists, note, as_int(0))
+    if at and len(tree.bins.codes):  # its parent's histogram has told the rest
+        mean[0] = node.value
+        return
+    rows = rows_of(tree.lists, note, 0)
     note.weight, note.impurity = summarise(tree.data.y, tree.weight, rows, mean)
     node.value, note.risk, largest = mean[0], note.impurity, -1.0
     for k in range(n_classes):
@@ -99,7 +101,7 @@ def is_small_deep_or_pure(tree: Growing, at: int) -> bool:
     return small | deep | pure | is_full(tree.used[0].levels, len(tree.levels), len(tree.ranking))
 
 
-@lean_kernel
+@inner_kernel
 def is_full(n_used: int, room: int, most_levels: int) -> bool:
     """Say whether the categories of another question and its surrogates might not fit."""
     return n_used + (2 + MOST_SURROGATES) * most_levels > room
@@ -135,9 +137,10 @@ def choose_best_question(tree: Growing, at: int, seed: int) -> float:
                 bonus = shift * shift * total * note.weight / (note.weight - total)
         bar, threshold, n_levels = best - bonus, 0.0, 0
         if data.nominal[f]:
-            n_levels = tabulate(feature, known, centre, tree.table)
-            ranking, levels = tree.ranking[:n_levels], tree.levels[used.levels :]
-            gain = best_subset(tree.table, ranking, total, rules.min_leaf, bar, levels)
+            gain, n_levels = best_subset(
+                feature, known, centre, total, rules.min_leaf, bar,
+                tree.table, tree.ranking, tree.levels[used.levels :],
+            )  # fmt: skip
         else:
             spare = tree.means[2]
             gain, threshold = best_threshold(
@@ -146,8 +149,6 @@ def choose_best_question(tree: Growing, at: int, seed: int) -> float:
         if gain >= 0:
             node.gain = best = gain + bonus
             node.feature, node.threshold, node.n_levels = f, threshold, n_levels
-    if len(bins.codes) and node.feature != LEAF:
-        node.threshold = bins.edges[node.feature, as_int(node.threshold + 0.5)]
     return node.gain
 
 
@@ -156,6 +157,12 @@ class Grower:
 
     def __init__(self, tree: Growing) -> None:
         self.tree = tree
+        if tree.data.nominal.any():
+            load_kernels(best_subset)
+        if len(tree.bins.codes):
+            load_kernels(fill_histogram, read_histogram, ask_bins, pass_binned_rows)
+        elif tree.rules.gaps == SURROGATES or np.isnan(tree.data.columns.min()):
+            load_kernels(provide_for_missing)
 
     def grow_in_place(self, seed: int) -> tuple[Nodes, Levels]:
         """Grow a tree on the sample that is in the workspace. The next tree overwrites it."""

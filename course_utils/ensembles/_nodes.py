@@ -12,7 +12,8 @@ from typing import Any, NamedTuple, TypeAlias, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils._compile import inner_kernel, lean_kernel
+from course_utils._compile import lean_kernel
+from course_utils._linking import inner_kernel
 from course_utils._validation import Indices, Mask, Matrix, Vector
 
 LEAF = -1
@@ -36,7 +37,7 @@ NODE = np.dtype(
 Nodes: TypeAlias = NDArray[Any]
 Levels: TypeAlias = Indices  # rows of (category, LEFT or RIGHT), by category within a question
 
-# In kernels, widens an integer or hides a literal, for which numba would compile a callee again.
+# In kernels, turns a truth value or a float into an integer.
 as_int: Callable[[Any], int] = cast(Any, np.int64)
 
 _GROUP = 8  # rows that go down a tree together

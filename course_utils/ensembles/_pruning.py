@@ -8,7 +8,7 @@ from course_utils._compile import lean_kernel
 from course_utils._threads import spread
 from course_utils._validation import Indices, Matrix, Vector
 from course_utils.ensembles._growing import Growers, growing_work
-from course_utils.ensembles._nodes import LEAF, Levels, Nodes, as_int, make_leaf
+from course_utils.ensembles._nodes import LEAF, Levels, Nodes, make_leaf
 from course_utils.ensembles._sample import Data
 from course_utils.ensembles._splits import CLEARLY, NEGLIGIBLE
 from course_utils.ensembles._surrogates import next_branch
@@ -107,7 +107,7 @@ def add_held_out_losses(
     sums are recorded as `changes` from one price to the next.
     """
     for row in range(len(held_out)):
-        at, first, previous = as_int(0), 0, 0.0
+        at, first, previous = 0, 0, 0.0
         while held_out[row] > 0 and first < len(prices):
             miss = data.y[row] - nodes[at].value
             loss = miss * miss if data.n_classes == 0 else 1.0 * (miss != 0)

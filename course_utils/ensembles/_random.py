@@ -6,7 +6,8 @@ alone, and not on the thread that grows it.
 
 import numpy as np
 
-from course_utils._compile import inner_kernel, lean_kernel
+from course_utils._compile import lean_kernel
+from course_utils._linking import inner_kernel
 from course_utils._validation import Indices, Seed, Vector, as_generator
 
 _GOLDEN, _FIRST_MIX, _SECOND_MIX = (
@@ -29,12 +30,18 @@ def draw_below(bound: int, seed: int, i: int) -> int:
     return (np.int64(bits >> np.uint64(33)) * bound) >> 31  # type: ignore[return-value]
 
 
-@lean_kernel
+@inner_kernel
 def shuffle_front(items: Indices, size: int, seed: int, first_draw: int) -> None:
     """Move a uniform sample of `size` items to the front, in random order."""
     for i in range(size):
         j = i + draw_below(len(items) - i, seed, first_draw + i)
         items[i], items[j] = items[j], items[i]
+
+
+@lean_kernel
+def shuffle(items: Indices, seed: int) -> None:
+    """Put `items` in random order."""
+    shuffle_front(items, len(items), seed, 0)
 
 
 @lean_kernel

@@ -13,7 +13,7 @@ from course_utils.ensembles._cart import depth_limit
 from course_utils.ensembles._growing import Grower
 from course_utils.ensembles._inputs import Schema
 from course_utils.ensembles._members import TreeMembers
-from course_utils.ensembles._nodes import LEAF, Levels, Nodes, as_int, descend, lay_end_to_end
+from course_utils.ensembles._nodes import LEAF, Levels, Nodes, descend, lay_end_to_end
 from course_utils.ensembles._random import shuffle_front
 from course_utils.ensembles._sample import OWN_BRANCH, Data, Order, Rules, sort_rows
 from course_utils.ensembles._tree import TreeRegressor
@@ -39,9 +39,9 @@ class ResidualTrees:
             order, binning = sort_rows(columns), {}
         else:
             _check_bins(booster.max_bins, schema)
-            depth, weighted = min(depth, _DEEPEST_BINNED), bool(weight.min() < 1)
+            depth = min(depth, _DEEPEST_BINNED)
             order = np.arange(n_rows, dtype=np.uint32)[None]
-            bins = make_bins(columns, schema.nominal, booster.max_bins, weighted, depth)
+            bins = make_bins(columns, schema.nominal, booster.max_bins, weight, depth)
             binning = {"bins": bins}
         self.n_sampled = max(1, int(subsample * n_rows))
         self.rules = Rules(2 * min_leaf, min_leaf, depth, n_features, -1.0, OWN_BRANCH)
@@ -112,7 +112,7 @@ def _draw_sample(copies: Indices, size: int, seed: int, spare: Indices) -> None:
     rows = spare[: len(copies)]
     for row in range(len(rows)):
         rows[row], copies[row] = row, 0
-    shuffle_front(rows, size, seed, as_int(0))
+    shuffle_front(rows, size, seed, 0)
     for row in rows[:size]:
         copies[np.uintp(row)] = 1
 
@@ -130,17 +130,17 @@ def _find_training_leaves(
     values: Vector,
 ) -> None:
     """Find each row's leaf, and its value. Only the rows that no leaf lists go down the tree."""
-    n_others = zero = as_int(0)
+    n_others = 0
     for row in range(len(values)):
         leaves[row] = -1
     for at in range(len(nodes)):
         if nodes[at].feature == LEAF:
-            for row in rows_of(lists, notes[at], zero):
+            for row in rows_of(lists, notes[at], 0):
                 leaves[row] = at
     for row in range(len(values)):
         others[np.uintp(n_others)] = row
         n_others += leaves[row] < 0
-    descend(nodes, levels, zero, columns, others, n_others, ends)
+    descend(nodes, levels, 0, columns, others, n_others, ends)
     for j in range(n_others):
         leaves[np.uintp(others[j])] = ends[j]
     for row in range(len(values)):

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils._compile import inner_kernel
+from course_utils._linking import inner_kernel
 from course_utils._validation import Indices, Mask, Matrix, Vector
 from course_utils.ensembles._nodes import LEFT, RIGHT, as_int
 

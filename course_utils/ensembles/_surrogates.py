@@ -4,9 +4,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from course_utils._compile import inner_kernel
+from course_utils._linking import inner_kernel
 from course_utils._validation import Matrix
-from course_utils.ensembles._nodes import LEFT, NEITHER, RIGHT, Levels, Nodes, as_int, step
+from course_utils.ensembles._nodes import LEFT, NEITHER, RIGHT, Levels, Nodes, step
 from course_utils.ensembles._sample import Feature, Rows, Sides, count_known
 from course_utils.ensembles._splits import CLEARLY, halfway
 from course_utils.ensembles._workspace import MOST_SURROGATES, Growing, add_leaf, rows_of
@@ -81,7 +81,7 @@ def add_surrogates(tree: Growing, at: int, sent: Sent) -> int:
                 feature, data.nominal[f], rows, tree.side, sent, trial, levels
             )
     for _ in range(MOST_SURROGATES):
-        best, to_beat = as_int(-1), sent[0] if sent[0] > sent[1] else sent[1]
+        best, to_beat = -1, sent[0] if sent[0] > sent[1] else sent[1]
         for f in range(len(agreements)):
             if agreements[f] > to_beat * CLEARLY:
                 best, to_beat = f, agreements[f]

@@ -3,10 +3,11 @@
 from functools import partial
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils._compile import inner_kernel
+from course_utils._linking import inner_kernel
 from course_utils._validation import Indices, Matrix, Vector
 from course_utils.ensembles._bins import NO_BINS, Bins
 from course_utils.ensembles._nodes import NODE, Levels, Nodes, make_leaf
@@ -47,9 +48,7 @@ class Growing(NamedTuple):
     waiting: Indices  # a stack of the nodes that have yet to be looked at
     used: NDArray[Any]  # one record: how much of `nodes`, `levels` and `waiting` is in use
 
-    lists: (
-        Order  # two sets of sorted lists: a node reads one, and writes its children's in the other
-    )
+    lists: Order  # two sets: a node reads one and writes the other. Binned features share a list.
     side: Sides
     features: Indices  # in the order of the latest draw
     agreements: Vector  # of each feature, as a surrogate
@@ -87,10 +86,18 @@ def workspace(data: Data, rules: Rules, bins: Bins = NO_BINS) -> Growing:
     )
 
 
-@partial(inner_kernel, inline="always")  # a lean kernel could not return an array
+def _smallest_workspace() -> Growing:
+    data = Data(np.zeros((1, 1)), np.zeros((1, 1), np.uint32), np.zeros(1, bool), np.zeros(1), 0)
+    return workspace(data, Rules(2, 1, 1, 1, 0.0, SURROGATES))
+
+
+GROWING = numba.typeof(_smallest_workspace())
+
+
+@partial(inner_kernel, returns_view=True)
 def rows_of(lists: Order, note: Any, f: int) -> Rows:
-    """Return a node's rows in order of feature `f`. Binned features share one list."""
-    return lists[note.depth & 1, f * (lists.shape[1] > 1), note.start : note.stop]
+    """Return a node's rows in order of feature `f`."""
+    return lists[note.depth & 1, f, note.start : note.stop]
 
 
 @inner_kernel
