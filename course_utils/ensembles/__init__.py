@@ -1,6 +1,7 @@
 """Trees, and the ensembles built from them: bagging, random forests and boosting."""
 
 import numpy as np
+import pandas as pd
 
 from course_utils.ensembles import r_results
 from course_utils.ensembles._adaboost import AdaBoostClassifier, adaboost_steps
@@ -33,10 +34,12 @@ __all__ = [
 
 def _warm_up() -> None:
     """Run every kernel once, so that it is compiled or loaded."""
-    X, y = np.arange(40.0)[:, None], np.arange(40) // 20
-    for model in (
-        BaggingRegressor(n_estimators=2),
-        GradientBoostingClassifier(2),
-        GradientBoostingRegressor(2, max_bins=2),
+    numbers, y = np.arange(40.0)[:, None], np.arange(40) // 20
+    categories = pd.DataFrame({"kind": ["a", "b"] * 20})
+    for model, X in (  # in the order in which the lectures need them
+        (RandomForestRegressor(2), numbers),
+        (BaggingRegressor(n_estimators=2), categories),
+        (GradientBoostingRegressor(2), numbers),
+        (GradientBoostingClassifier(2, max_bins=2), numbers),
     ):
         error_evolution(model.set_params(random_state=0).fit(X, y), X, y)

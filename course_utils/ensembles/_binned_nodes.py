@@ -1,6 +1,5 @@
 """Dividing a node whose features are binned: its histogram answers for the rows."""
 
-
 import numpy as np
 from numba import int64, void
 
