@@ -16,7 +16,7 @@ app = typer.Typer()
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or existing folder.")],
 ) -> None:
-    """Make an nbgrader course folder that holds the five assignments."""
+    """Make an nbgrader course folder that holds the six assignments."""
     from autograder.release.new_course import create_course
 
     written, kept = create_course(folder)
@@ -29,9 +29,15 @@ def init(
 @app.command(rich_help_panel="For instructors")
 def release(
     assignment: Annotated[str | None, typer.Argument(help="All of them by default.")] = None,
+    mutation_seconds: Annotated[
+        float,
+        typer.Option(
+            min=0, help="Time for trying small slips in each assignment's solutions. 0 skips it."
+        ),
+    ] = 60,
 ) -> None:
     """Prove an assignment's tests, then write the students' copy and a zip to hand out."""
-    from autograder.release import publishing
+    from autograder.release import mutation, publishing
     from autograder.store.course import Course
 
     course = Course.open()
@@ -48,11 +54,19 @@ def release(
             continue
         for notice in released.notices:
             say(notice)
-        bank = f", {counted(released.bank_size, 'banked answer')}" * bool(released.bank_size)
+        banked = len(released.bank.answers)
+        bank = f", {counted(banked, 'banked answer')}" * bool(banked)
         say(
             f"Released {name} ({released.points:g} points), proved on the master, a blank{bank}: "
             f"{released.archive}"
         )
+        if mutation_seconds:
+            with progress_bar(f"Mutating {name}") as progress:
+                found = mutation.mutate(
+                    released.settings, released.bank, mutation_seconds, progress
+                )
+            for line in mutation.advice(found, name):
+                say(line)
     if refusals:
         raise CourseError("\n".join(refusals))
     say(f"Next: hand the zip out. Later: course collect {assignment or 'ASSIGNMENT'} ZIP")

@@ -1,58 +1,52 @@
 """Tests the tests, by grading answers whose marks are known."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from functools import partial
 
-from autograder.engine.runners import cores
-from autograder.engine.scoring import Scored, Scorer
+from autograder.engine.scoring import Scored
 from autograder.grading.settings import Settings
-from autograder.notebook.filling import filled_in, model_answers
-from autograder.notebook.masters import Master
 from autograder.notes import Held
-from autograder.release.bank import Bank
+from autograder.release.bank import Answer, Bank
+from autograder.release.trials import Trials, running_trials
 
-
-@dataclass(frozen=True)
-class Trial:
-    title: str
-    answers: dict[str, str]
-    judge: Callable[[Scored], Iterator[str]]
+Gate = Callable[[], Iterator[str]]
 
 
 def failed_gates(settings: Settings, bank: Bank, progress: Callable[[int, int], None]) -> list[str]:
-    model = model_answers(settings.masters)
-    trials = [
-        Trial("The master", model, _earns_everything),
-        Trial("The blank notebook", {}, _earns_nothing),
-    ]
-    for answer in bank.answers:
-        title = f"The {answer.verdict} answer to {answer.cell} ({answer.why})"
-        judge = _earns_everything if answer.verdict == "right" else _loses_points
-        trials.append(Trial(title, model | {answer.cell: answer.source}, judge))
-
     faults: list[str] = []
-    workers = min(cores(), len(trials))
-    with settings.scorer(workers) as (scorer, executor), ThreadPoolExecutor(workers) as pool:
-        try:
-            found = pool.map(lambda trial: _run(trial, settings.masters, scorer), trials)
-            for number, more in enumerate(found, start=1):
-                faults += more
-                progress(number, len(trials))
-                if faults and number == 1:  # Every other trial would repeat the master's fault.
-                    break
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-            executor.abandon()
+    with running_trials(settings, len(bank.answers) + 2) as trials:
+        gates: list[tuple[str, Gate]] = [
+            ("The master", lambda: _earns_everything(trials.score(trials.model))),
+            ("The blank notebook", lambda: _earns_nothing(trials.score({}))),
+        ]
+        for answer in bank.answers:
+            title = f"The {answer.verdict} answer to {answer.cell} ({answer.why})"
+            gates.append((title, partial(_meets_its_verdict, answer, settings, trials)))
+        for number, more in enumerate(trials.pool.map(lambda gate: _run(*gate), gates), start=1):
+            faults += more
+            progress(number, len(gates))
+            if faults and number == 1:  # Every other gate would repeat the master's fault.
+                break
     return faults
 
 
-def _run(trial: Trial, masters: Sequence[Master], scorer: Scorer) -> list[str]:
+def _run(title: str, gate: Gate) -> list[str]:
     try:
-        scored = scorer.score(filled_in(masters, trial.answers), hide_tests=False)
+        return [f"{title} {fault}" for fault in gate()]
     except Held as reason:
-        return [f"{trial.title} cannot be graded: {reason}"]
-    return [f"{trial.title} {fault}" for fault in trial.judge(scored)]
+        return [f"{title} cannot be graded: {reason}"]
+
+
+def _meets_its_verdict(answer: Answer, settings: Settings, trials: Trials) -> Iterator[str]:
+    if answer.verdict == "right":
+        yield from _earns_everything(trials.score(trials.model | {answer.cell: answer.source}))
+    elif all(
+        trials.keeps_full_marks(master, cell, answer.source)
+        for master in settings.masters
+        for cell in master.cells
+        if cell.name == answer.cell
+    ):
+        yield "passes every test."
 
 
 def _earns_everything(scored: Scored) -> Iterator[str]:
@@ -71,12 +65,3 @@ def _earns_everything(scored: Scored) -> Iterator[str]:
 def _earns_nothing(scored: Scored) -> Iterator[str]:
     for notebook in scored.notebooks.values():
         yield from (f"earns points in {name}." for name, v in notebook.verdicts.items() if v.score)
-
-
-def _loses_points(scored: Scored) -> Iterator[str]:
-    if all(
-        notebook.verdicts[test.name].score == test.points
-        for notebook in scored.notebooks.values()
-        for test in notebook.repaired.master.tests
-    ):
-        yield "passes every test."

@@ -1,6 +1,6 @@
 """`course release`: nothing is replaced until every gate has passed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,8 +9,7 @@ from autograder.base.files import replace_file, replace_folder
 from autograder.engine.execution.executor import why_no_sandbox
 from autograder.grading.settings import Settings
 from autograder.notebook.filling import filled_in
-from autograder.notebook.masters import Master
-from autograder.release.bank import read_bank
+from autograder.release.bank import Bank, read_bank
 from autograder.release.gates import failed_gates
 from autograder.release.handout import pack
 from autograder.release.leaks import find_leaks
@@ -24,8 +23,9 @@ class Released:
     folder: Path
     archive: Path
     points: float
-    bank_size: int
+    bank: Bank
     notices: list[str]
+    settings: Settings
 
 
 def release(
@@ -34,7 +34,6 @@ def release(
     masters = load_masters(course, assignment)
     bank = read_bank(course, assignment, masters)
     with course.exclusive(assignment):
-        notices = _gather_data(course.folder("source", assignment), masters)
         # The answers tried here are the instructor's own, so they may run without a sandbox.
         settings = Settings(course, assignment, masters, not why_no_sandbox(), draws_figures=False)
         files = settings.supplied | filled_in(masters, {})
@@ -44,26 +43,20 @@ def release(
         folder = course.folder("release", assignment)
         archive = folder.with_name(f"{assignment}.zip")
         zipped = pack(assignment, files, with_lectures="course_utils" in settings.setup.imports)
-        notices += store_questions(course, assignment, masters)
+        notices = _missing_data(settings) + store_questions(course, assignment, masters)
         replace_folder(folder, files)
         replace_file(archive, zipped)
     points = sum(cell.points for master in masters for cell in master.cells)
-    return Released(folder, archive, points, len(bank.answers), notices)
+    return Released(folder, archive, points, bank, notices, settings)
 
 
-def _gather_data(source: Path, masters: Sequence[Master]) -> list[str]:
-    """Bring in the files that a master asks for and that may not be shipped with it."""
-    notices = []
-    for name in {name for m in masters for name in m.metadata.get("course", {}).get("data", [])}:
-        from course_utils.datasets import local_data_file
-
-        if (source / name).exists():
-            continue
-        if found := local_data_file(name):
-            replace_file(source / name, found.read_bytes())
-        else:
-            notices.append(
-                f"{name} is not on this machine, so students will download it. To hand it out, "
-                "set COURSE_DATA to a folder that holds it and release again."
-            )
-    return notices
+def _missing_data(settings: Settings) -> list[str]:
+    """A master may ask for files that cannot be shipped with it."""
+    wanted = {
+        name for m in settings.masters for name in m.metadata.get("course", {}).get("data", [])
+    }
+    return [
+        f"{name} is not on this machine, so students will download it. To hand it out, "
+        "set COURSE_DATA to a folder that holds it and release again."
+        for name in sorted(wanted - settings.supplied.keys())
+    ]

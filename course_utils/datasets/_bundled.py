@@ -1,4 +1,4 @@
-"""The five tables that ship with the package. data/README.md credits them."""
+"""The small tables that ship with the package. data/README.md credits them."""
 
 from pathlib import Path
 

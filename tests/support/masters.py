@@ -69,5 +69,7 @@ def grading(cell):
 
 
 assignment = cache(Assignment)
-QUESTIONS = [(name, question) for name in NAMES for question in assignment(name).questions]
+# The capstone's answers are variables, and take seconds to compute.
+GUIDED = [name for name in NAMES if name != "capstone"]
+QUESTIONS = [(name, question) for name in GUIDED for question in assignment(name).questions]
 RANDOM_QUESTIONS = [(name, q) for name, q in QUESTIONS if ", seed):" in assignment(name).code[q]]

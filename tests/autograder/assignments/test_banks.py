@@ -26,6 +26,7 @@ def test_right_answers_earn_everything_with_every_other_part_unanswered(name, qu
         assert (lost(score), score) == ([], master.points[question])
 
 
+@pytest.mark.filterwarnings("ignore")  # Wrong answers divide by zero, and worse.
 @pytest.mark.parametrize(("name", "question"), QUESTIONS)
 def test_wrong_answers_lose_points_and_the_hard_coded_one_loses_all(name, question):
     master = assignment(name)
@@ -41,9 +42,7 @@ def test_wrong_answers_lose_points_and_the_hard_coded_one_loses_all(name, questi
 @pytest.mark.parametrize(("name", "question"), QUESTIONS)
 def test_a_students_copy_says_one_calm_line_before_and_after_the_work(name, question, capsys):
     master = assignment(name)
-    namespace = master.with_answers()
-    if master.stub(question).startswith("def"):
-        exec(master.stub(question), namespace)
+    namespace = master.with_answers(master.stub(question))
     error = failure(master.score, question, namespace, as_released=True)
     assert [line[:15] for line in error._render_traceback_()] == ["Not started yet"]
 

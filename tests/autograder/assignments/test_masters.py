@@ -8,9 +8,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
+from autograder.notebook.rubric import split_rubric
 from course_utils.checks import CheckFailed
 from course_utils.datasets import local_data_file
-from tests.support.masters import NAMES, assignment, grading
+from tests.support.masters import GUIDED, NAMES, assignment, grading
 
 
 @pytest.fixture
@@ -30,8 +31,8 @@ def run(monkeypatch):
     plt.close("all")
 
 
-def test_the_course_has_its_five_assignments():
-    assert NAMES == ["algae", "clustering", "density", "evaluation", "iris"]
+def test_the_course_has_its_six_assignments():
+    assert NAMES == ["algae", "capstone", "clustering", "density", "evaluation", "iris"]
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -48,19 +49,18 @@ def test_each_written_answer_has_a_rubric_that_adds_up_and_samples(name):
     master = assignment(name)
     written = []
     for question, cell in zip(master.cells, master.cells[1:], strict=False):
-        if cell.cell_type == "markdown" and grading(cell).get("grade"):
+        if not (grading(cell).get("grade") and grading(cell)["solution"]):
+            continue
+        assert question.source.split("*Marks:")[1].count(" 1 for ") == grading(cell)["points"]
+        assert sum(item.points for item in split_rubric(cell.source)[1]) == grading(cell)["points"]
+        if cell.cell_type == "markdown":
             written.append(grading(cell)["grade_id"])
-            assert question.source.split("*Marks:")[1].count(" 1 for ") == grading(cell)["points"]
-            items = re.findall(
-                r"^- \((\d)\) .+ \| .+", cell.source.split("Rubric:")[1], re.MULTILINE
-            )
-            assert sum(map(int, items)) == grading(cell)["points"]
             assert cell.source.startswith("=== BEGIN SOLUTION ===")
             assert cell.source.endswith("=== END SOLUTION ===")
     assert written == list(master.bank["written"])
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", GUIDED)
 def test_in_a_blank_notebook_no_cell_shows_a_traceback(name):
     master = assignment(name)
     stubs = {question: master.stub(question) for question in master.questions}
@@ -75,7 +75,7 @@ def test_in_a_blank_notebook_no_cell_shows_a_traceback(name):
     assert not any("\n" in message for message in messages)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", GUIDED)
 def test_the_figures_accept_the_other_right_answers(run, name):
     master = assignment(name)
     answers = {question: master.right_answers(question)[-1] for question in master.questions}

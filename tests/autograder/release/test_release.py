@@ -104,7 +104,7 @@ def test_each_of_our_assignments_passes_the_gates(tmp_path, assignment):
     for question in (own.name for own in master.cells if own.role == "answer"):
         verdicts = [answer.verdict for answer in answers if answer.cell == question]
         assert verdicts.count("wrong") >= 3 and "right" in verdicts, question
-    assert release(course, assignment).bank_size == len(answers)
+    assert release(course, assignment).bank.answers == answers
 
 
 def test_the_committed_exercises_are_those_of_the_masters():

@@ -39,3 +39,12 @@ def test_breast_cancer_scores_are_rs_factors():
     assert frame["Bare.nuclei"].isna().sum() == 16
     assert frame["Bare.nuclei"].head(3).tolist() == [1, 10, 2]
     assert frame["Id"][0] == "1000025"
+
+
+def test_ames_has_mixed_types_and_the_gaps_of_its_source():
+    train, held_back = datasets.load_ames()
+    predictors = train.drop(columns="Sale_Price")
+    assert predictors.dtypes.equals(held_back.dtypes)
+    assert len(predictors.select_dtypes("category").columns) == 13
+    gaps = predictors.isna().sum() + held_back.isna().sum()
+    assert gaps[gaps > 0].to_dict() == {"Lot_Frontage": 490, "Electrical": 1}
