@@ -20,7 +20,7 @@ class Assignment:
         self.code = {
             grading(cell).get("grade_id", cell.id): cell.source
             for cell in self.cells
-            if cell.cell_type == "code" and cell.id != "install"
+            if cell.cell_type == "code" and cell.id not in ("install", "progress")
         }
         self.points = {
             grading(cell)["grade_id"].removeprefix("test_"): grading(cell)["points"]

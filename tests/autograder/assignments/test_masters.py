@@ -52,7 +52,8 @@ def test_each_written_answer_has_a_rubric_that_adds_up_and_samples(name):
         if not (grading(cell).get("grade") and grading(cell)["solution"]):
             continue
         assert question.source.split("*Marks:")[1].count(" 1 for ") == grading(cell)["points"]
-        assert sum(item.points for item in split_rubric(cell.source)[1]) == grading(cell)["points"]
+        _, rubric = split_rubric(cell.source, is_code=cell.cell_type == "code")
+        assert sum(item.points for item in rubric) == grading(cell)["points"]
         if cell.cell_type == "markdown":
             written.append(grading(cell)["grade_id"])
             assert cell.source.startswith("=== BEGIN SOLUTION ===")

@@ -27,7 +27,10 @@ def changes(line):
         ("n = f(a, b)", {"n = f(a)", "n = f(b, a)", "n = a"}),
         ("n = a.std(ddof=k)", {"n = a.std()", "n = a"}),
         ("n = np.abs(a)", {"n = a"}),
-        ("n = len(a) * b", {"n = (len(a) - 1) * b", "n = len(a) / b", "n = a * b", "n = b", "n = len(a)"}),
+        (
+            "n = len(a) * b",
+            {"n = (len(a) - 1) * b", "n = len(a) / b", "n = a * b", "n = b", "n = len(a)"},
+        ),
         ("a.sort()", {"pass", "a"}),
         ("n = True", {"n = False"}),
         ("n = f'{a + 1}'", set()),
@@ -68,7 +71,9 @@ def test_survivors_are_reported_remembered_and_dismissed(tmp_path, monkeypatch):
 
     # The test that catches it stands apart from the answer, below another question.
     other = cell("### BEGIN SOLUTION\nname = 'x'\n### END SOLUTION", "name", solution=True)
-    small.write_master(master(LOOSE, other, judged("test_name", "assert name and not above([2], 2)")))
+    small.write_master(
+        master(LOOSE, other, judged("test_name", "assert name and not above([2], 2)"))
+    )
     assert mutation.mutate(release(small.course, "hw").settings, Bank(), 600).survivors == []
 
 
