@@ -32,7 +32,7 @@ def run_notes(notebook: ScoredNotebook, files: Files, earned: Stakes) -> Iterato
         cell, place = notebook.repaired.cells[index], notebook.place(index)
         is_exposed |= result.is_exposed
         is_secret = is_exposed or bool(cell.master and cell.master.hidden_lines)
-        for event in _events(cell, result):
+        for event in _distinct(list(_events(cell, result))):
             if not (kind := _kind_of(event, notebook, files)):
                 continue
             stakes = {}
@@ -47,6 +47,16 @@ def run_notes(notebook: ScoredNotebook, files: Files, earned: Stakes) -> Iterato
             is_unsaid = kind in running.OBSTACLES or (is_secret and event.detail)
             if not (note.weight == "repair" and is_unsaid):
                 yield note
+
+
+def _distinct(events: list[Event]) -> Iterator[Event]:
+    """A refusal is seen both as it happens and in the error that follows. Word them alike."""
+    details = {event.kind: event.detail for event in reversed(events)}
+    for event in events:
+        if event.kind not in ("refused", "missing_file"):
+            yield event
+        elif "reached_course" not in details:
+            yield event._replace(detail=details[event.kind])
 
 
 def _kind_of(event: Event, notebook: ScoredNotebook, files: Files) -> str:
