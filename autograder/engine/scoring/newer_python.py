@@ -5,8 +5,6 @@ import subprocess
 import sys
 from functools import lru_cache
 
-from ruff import find_ruff_bin
-
 from autograder.notebook import syntax
 
 SAVED_BY = re.compile(rb'"language_info"[\s\S]{0,600}?"version":\s*"3\.(\d+)')
@@ -21,7 +19,10 @@ def is_newer_syntax(source: str) -> bool:
         return False
     text = code.encode(errors="replace")
     return (
-        subprocess.run([find_ruff_bin(), *PARSE], input=text, capture_output=True).returncode == 0
+        subprocess.run(
+            [sys.executable, "-P", "-m", "ruff", *PARSE], input=text, capture_output=True
+        ).returncode
+        == 0
     )
 
 

@@ -69,7 +69,7 @@ def with_imports(setup: Setup, masters: Sequence[Master], supplied: Files) -> Se
     modules = [
         content.decode(errors="replace") for n, content in supplied.items() if n.endswith(".py")
     ]
-    cells = [cell for master in masters for cell in master.code]
+    cells = [cell for master in masters for cell in master.code if not cell.is_skipped]
     everything = [*modules, *(cell.solution or cell.source for cell in cells)]
     judging = [*modules, *(cell.source for cell in cells if not cell.is_answer)]
     local = {name.partition("/")[0].removesuffix(".py") for name in supplied}
