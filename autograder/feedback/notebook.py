@@ -9,6 +9,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from autograder.base.wording import points
+from autograder.feedback.parts import points_of_part
 from autograder.feedback.words import lead, result_of
 from autograder.safe_html.cells import HAS_HIDDEN_PART
 from autograder.safe_html.notebook import nbgrader_fields
@@ -57,7 +58,13 @@ def _summary(standing: Standing, name: str, grades: list[Grade]) -> Iterator[str
 def _remarks(standing: Standing, key: str, grade: Grade | None) -> Iterator[str]:
     if grade:
         yield f"**{result_of(grade)}: {_score(grade)}**"
-        if grade.verdict.message and (grade.score or 0) < grade.max_score:
+        for part in grade.verdict.parts:
+            yield f"- **{points_of_part(part)}** {_plain(part.name)}. {_plain(part.message)}"
+        if (
+            not grade.verdict.parts
+            and grade.verdict.message
+            and (grade.score or 0) < grade.max_score
+        ):
             yield _plain(grade.verdict.message)
     if comment := standing.comments.get(key):
         yield comment

@@ -1,6 +1,5 @@
 """One student's feedback on one notebook."""
 
-import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,11 +9,12 @@ from pygments.formatters.html import HtmlFormatter
 
 from autograder.feedback.hidden import WithholdHiddenTests
 from autograder.feedback.notebook import feedback_notebook
+from autograder.feedback.parts import points_of_part, tone_of_part
 from autograder.feedback.words import lead, result_of, tone_of
 from autograder.notebook.cells import role_of
 from autograder.safe_html.cells import show_cells, show_markdown
 from autograder.safe_html.document import render_page
-from autograder.safe_html.notebook import nbgrader_fields
+from autograder.safe_html.notebook import nbgrader_fields, read_loosely
 from autograder.store.course import Course
 from autograder.store.outline import Outline
 from autograder.store.standing import Standing
@@ -76,6 +76,8 @@ class PageMaker:
             waiting=sum(grade.max_score for grade in standing.unmarked),
             lead=lead(standing),
             tone_of=tone_of,
+            tone_of_part=tone_of_part,
+            points_of_part=points_of_part,
             result_of=result_of,
             code_styles=_code_styles(),
         )
@@ -96,15 +98,7 @@ class PageMaker:
 
 
 def _read(path: Path) -> NotebookNode | None:
-    """Skip nbformat's slow validation: `defuse` rebuilds everything that the page uses."""
-    try:
-        notebook = from_dict(json.loads(path.read_bytes()))
-        is_whole = all(
-            cell.cell_type and isinstance(cell.metadata, dict) for cell in notebook.cells
-        )
-    except (OSError, ValueError, AttributeError, TypeError, RecursionError):
-        return None
-    return notebook if is_whole else None
+    return from_dict(notebook) if (notebook := read_loosely(path)) else None
 
 
 @cache

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache, cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -53,6 +53,7 @@ class Comparison:
         usual -= {phrase for phrase in whole[MODEL] if phrase[0] in ("prose", "comments")}
         self._clues: dict[str, Clues] = {name: phrases - usual for name, phrases in whole.items()}
 
+    @cached_property
     def likenesses(self) -> list[Likeness]:
         """Gather the pairs that pass a bar into groups, the strongest first."""
         strength = reduce(np.maximum, self._evidence())
@@ -63,7 +64,7 @@ class Comparison:
             closest = strength[labels == label].max(axis=1)
             names = everyone[labels == label][np.argsort(-closest, kind="stable")].tolist()
             students = [name for name in names if name != MODEL]
-            cells = self._cells_in_common(names)
+            cells = self.cells_in_common(names)
             found.append(Likeness(students, cells, float(closest.max()), MODEL in names))
         return sorted(found, key=lambda likeness: -likeness.strength)
 
@@ -90,12 +91,14 @@ class Comparison:
         for cell in sorted({cell for work in self.works.values() for cell in work}):
             texts = [work.get(cell, NOTHING) for work in self.works.values()]
             code.append([_only(self._own(text), "code") for text in texts])
-            prose = [_only(self._own(t) & own, "prose") for t, own in zip(texts, clues, strict=True)]
+            prose = [
+                _only(self._own(t) & own, "prose") for t, own in zip(texts, clues, strict=True)
+            ]
             squares += evidence.same_sentences(prose, [text.source for text in texts]) ** 2
         yield np.sqrt(squares)
         yield evidence.same_choices(code, len(clues))
 
-    def _cells_in_common(self, names: Sequence[str]) -> list[str]:
+    def cells_in_common(self, names: Sequence[str]) -> list[str]:
         """The cells that hold a fair part of what these have in common, the greatest first."""
         within = Counter(phrase for name in names for phrase in self._clues[name])
         weights: dict[str, float] = {}
