@@ -1,4 +1,4 @@
-"""One question's column of the gradebook: quick to read for a class, and locked while it changes."""
+"""One question's column of the gradebook: quick to read, and locked while it changes."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager

@@ -1,7 +1,7 @@
 """Saves manual marks. A save says what its marker saw, and never writes over anything else."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from autograder.base.errors import CourseError
@@ -41,7 +41,7 @@ class Conflict:
     edit: Edit
     cause: Literal["mark", "answer", "rubric"]
     """What changed after the marker saw it."""
-    theirs: Mark = Mark()
+    theirs: Mark = field(default_factory=Mark)
     insisting: Edit | None = None
     """The edit that would put the marker's changes in place of theirs."""
 

@@ -1,4 +1,4 @@
-"""The rubrics that marks were given by. A master's own holds only until one of its items is used."""
+"""The rubrics that marks were given by. A master's own holds only until it is first used."""
 
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -1,0 +1,36 @@
+"""What one running desk keeps between requests, so that a keystroke reads little."""
+
+from threading import Lock
+
+from tornado.web import HTTPError
+
+from autograder.desk.dealing import Dealer
+from autograder.desk.questions import Question, load_questions
+from autograder.store.course import Course
+from autograder.store.outline import Outline
+from autograder.store.standings import load_standings
+
+
+class Desk:
+    def __init__(self, course: Course) -> None:
+        self.course = course
+        self._questions: dict[str, tuple[str, dict[str, Question]]] = {}
+        self._dealers: dict[tuple[str, str], Dealer] = {}
+        self._lock = Lock()
+
+    def questions(self, assignment: str) -> dict[str, Question]:
+        self.course.require(assignment)
+        digest = Outline(self.course, assignment).digest
+        with self._lock:
+            if self._questions.get(assignment, [None])[0] != digest:
+                self._questions[assignment] = digest, load_questions(self.course, assignment)
+            return self._questions[assignment][1]
+
+    def dealer(self, assignment: str, key: str, *, afresh: bool = False) -> Dealer:
+        """Loading a page reads the class afresh, and the keys pressed on it use that reading."""
+        if afresh or (assignment, key) not in self._dealers:
+            if not (question := self.questions(assignment).get(key)):
+                raise HTTPError(404, "%s has no question %s.", assignment, key)
+            standings = load_standings(self.course, assignment)
+            self._dealers[assignment, key] = Dealer(self.course, assignment, question, standings)
+        return self._dealers[assignment, key]
