@@ -2,6 +2,7 @@
 
 import random
 import shlex
+import sys
 from contextlib import chdir
 from itertools import count
 from pathlib import Path
@@ -15,6 +16,7 @@ from autograder.cli.terminal import say
 app = typer.Typer()
 ASSIGNMENT = "clustering"
 CLASS_SIZE = 20
+LEFT_TO_MARK = 6
 
 
 @app.command(rich_help_panel="For instructors")
@@ -50,8 +52,10 @@ def demo(
         run("collect", ASSIGNMENT, "submissions.zip", "--roster", "canvas.csv")
         # All of this code comes from our own bank, so it is safe where there is no sandbox.
         run("grade", ASSIGNMENT, *(["--no-sandbox"] if why_no_sandbox() else []))
-        simulation.mark_written_answers(course, ASSIGNMENT, rng, leave=2)
-        say("\nEntered simulated marks for the written answers of all but two students.")
+        simulation.mark_written_answers(course, ASSIGNMENT, rng, leave=LEFT_TO_MARK)
+        say(
+            f"\nEntered simulated marks for the written answers of all but {LEFT_TO_MARK} students."
+        )
         run("feedback", ASSIGNMENT)
         run("export", ASSIGNMENT, "-o", "grades.csv")
         run("export", ASSIGNMENT, "--fill", "canvas.csv", "-o", "canvas-filled.csv")
@@ -60,6 +64,11 @@ def demo(
     say("\nThe simulated class's standings:")
     for name in ("grades.csv", "canvas-filled.csv", "feedback", f"reports/{ASSIGNMENT}.html"):
         say(f"  {folder / name}")
+    say(f"\nThe answers of {LEFT_TO_MARK} students are left for you to mark at the desk.")
+    say(f"Next: cd {shlex.quote(str(folder))}, then course mark {ASSIGNMENT}")
+    if sys.stdin.isatty() and sys.stdout.isatty() and typer.confirm("Open it now?", default=True):
+        with chdir(folder):
+            run("mark", ASSIGNMENT)
 
 
 def _new_folder(folder: Path | None) -> Path:

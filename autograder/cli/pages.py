@@ -1,4 +1,4 @@
-"""Commands for marking, and those that write pages to read."""
+"""The commands that write pages to read."""
 
 import os
 from pathlib import Path
@@ -12,32 +12,6 @@ from autograder.store.standing import Standing, tally
 
 app = typer.Typer()
 Assignment = Annotated[str, typer.Argument(help="The assignment's folder name in source/.")]
-
-
-@app.command(rich_help_panel="For instructors")
-def mark(
-    assignment: Annotated[str | None, typer.Argument(help="Open this assignment.")] = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="Or the next free one.")] = 8888,
-    browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
-) -> None:
-    """Mark written answers in nbgrader's Formgrader."""
-    from autograder.desk.formgrader import prepare_formgrader
-    from autograder.store.course import Course
-    from autograder.store.standings import load_standings
-
-    course = Course.open()
-    if assignment:
-        say(_left_to_mark(load_standings(course, assignment)))
-    server, address = prepare_formgrader(course, assignment, port=port, open_browser=browser)
-    greeting = (
-        f"Formgrader is at {address}\n"
-        "Marks are saved as you enter them. Press Ctrl-C here when you have finished."
-    )
-    server.io_loop.add_callback(say, greeting)  # Runs once the server is listening.
-    server.start()
-    if assignment:
-        say(_left_to_mark(load_standings(course, assignment)))
-    say(f"Next: course feedback {assignment or 'ASSIGNMENT'}")
 
 
 @app.command(rich_help_panel="For instructors")
@@ -90,10 +64,6 @@ def _unmarked(standings: list[Standing]) -> int:
     return sum(len(standing.unmarked) for standing in standings)
 
 
-def _left_to_mark(standings: list[Standing]) -> str:
-    return f"Answers left to mark: {_unmarked(standings)}."
-
-
 def _next_step(assignment: str, standings: list[Standing]) -> str:
     if all(standing.status == "held" for standing in standings):
         return f"Next: course grade {assignment}"
@@ -101,7 +71,7 @@ def _next_step(assignment: str, standings: list[Standing]) -> str:
         return f"Next: course review {assignment}, then course feedback {assignment} again"
     if _unmarked(standings):
         again = f"course mark {assignment}, then course feedback {assignment} again"
-        return f"{_left_to_mark(standings)}\nNext: {again}"
+        return f"Answers left to mark: {_unmarked(standings)}.\nNext: {again}"
     return f"Next: course export {assignment}"
 
 

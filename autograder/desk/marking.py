@@ -14,7 +14,14 @@ from autograder.desk.showing import address, picture_folders, render, shown
 from autograder.notebook.rubric import Rubric, starting_points
 from autograder.store.claims import Claim, claiming
 from autograder.store.history import Mark, now
-from autograder.store.marks import MAX_COMMENT_CHARACTERS, Conflict, Edit, Refused, most_extra, save_marks
+from autograder.store.marks import (
+    MAX_COMMENT_CHARACTERS,
+    Conflict,
+    Edit,
+    Refused,
+    most_extra,
+    save_marks,
+)
 from autograder.store.opinions import Request, ask_for_opinion, close_requests
 from autograder.store.rubrics import KeptRubric, read_rubric
 

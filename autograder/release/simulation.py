@@ -7,13 +7,19 @@ import random
 import zipfile
 from collections.abc import Callable, Sequence
 
+from autograder.desk.answers import load_answers, markable
+from autograder.desk.questions import load_questions
 from autograder.notebook.cells import Json, role_of
 from autograder.notebook.filling import filled_in, model_answers
 from autograder.notebook.masters import Master
 from autograder.release.bank import Bank
 from autograder.store.course import Course
+from autograder.store.history import Entry
+from autograder.store.marks import Edit, save_marks
+from autograder.store.standings import load_standings
 
 FIRST_ID = 1001
+NOTE = "A simulated mark, drawn at random."
 
 
 def simulated_answers(masters: Sequence[Master], bank: Bank, rng: random.Random) -> dict[str, str]:
@@ -61,22 +67,18 @@ def canvas_gradebook(master: Master, size: int) -> bytes:
 def mark_written_answers(
     course: Course, assignment: str, rng: random.Random, *, leave: int
 ) -> None:
-    """Enter random marks, as a marker would in Formgrader, for all but `leave` students."""
-    with course.gradebook() as gradebook:
-        submissions = sorted(
-            gradebook.assignment_submissions(assignment), key=lambda s: s.student_id
-        )
-        for submission in submissions[: len(submissions) - leave]:
-            if not course.folder("autograded", assignment, submission.student_id).exists():
-                continue
-            for notebook in submission.notebooks:
-                comments = {comment.name: comment for comment in notebook.comments}
-                for grade in sorted(notebook.grades, key=lambda grade: grade.name):
-                    if grade.auto_score is None:
-                        grade.manual_score = grade.max_score * rng.choice([0.5, 1, 1])
-                        grade.needs_manual_grade = False
-                        comments[grade.name].manual_comment = "A simulated mark, drawn at random."
-        gradebook.db.commit()
+    """Tick rubric items at random, as a marker would at the desk, for all but `leave` students."""
+    standings = markable(load_standings(course, assignment))
+    marked = standings[: len(standings) - leave]
+    for key, question in load_questions(course, assignment).items():
+        waiting = [s for s in marked if any(grade.key == key for grade in s.unmarked)]
+        edits = []
+        for answer in load_answers(course, assignment, question, waiting):
+            ticks = sorted(i.id for i in question.rubric if i.points > 0 and rng.random() < 0.8)
+            typed = question.max_score * rng.choice([0.5, 1, 1])
+            entry = Entry(tuple(ticks), None, NOTE) if question.rubric else Entry(None, typed, NOTE)
+            edits.append(Edit(answer.student, answer.version, Entry(), entry))
+        save_marks(course, assignment, key, edits, "simulation", question.rubric)
 
 
 def _cut_short(content: bytes) -> bytes:
