@@ -39,7 +39,7 @@ def demo(
     rng = random.Random(0)
     run("init", str(folder))
     with chdir(folder):
-        run("release", ASSIGNMENT)
+        run("release", ASSIGNMENT, "--mutation-seconds", "0")
         course = Course.open()
         (master,) = load_masters(course, ASSIGNMENT)
         bank = read_bank(course, ASSIGNMENT, [master])

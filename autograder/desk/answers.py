@@ -63,7 +63,7 @@ def read_answer(
     notebook = read_loosely(notebook_path(course, assignment, question, student))
     excerpt = _excerpt(notebook["cells"] if notebook else [], question)
     record = record or Record("graded")
-    text = "\n\n".join(map(_plain_text, excerpt.own))
+    text = "\n\n".join(map(plain_text, excerpt.own))
     identity = digest_of(_essence(question, excerpt, record) or version)
     outputs = digest_of([_results(cell) for cell in excerpt.outputs])
     return Answer(student, text, identity, outputs, version, record), excerpt
@@ -162,7 +162,7 @@ def _results(cell: Json) -> list[object]:
     ]
 
 
-def _plain_text(cell: Json) -> str:
+def plain_text(cell: Json) -> str:
     text = _source(cell)
     is_defused = cell["cell_type"] == "markdown" and text.startswith("<div>")
     return html.unescape(nh3.clean(text, tags=set())) if is_defused else text

@@ -57,13 +57,17 @@ def squeezed(text: str) -> str:
     return " ".join(text.split())
 
 
-def _questions(
-    master: Master, headings: dict[str, str], delimiters: Sequence[str]
-) -> Iterator[Question]:
+def handed_out_texts(master: Master) -> frozenset[str]:
     released = [cell.released_cell for cell in master.cells]
     # In autograded/, some Markdown has become HTML.
     copies = [*released, *defuse(from_dict({"cells": released})).cells]
-    handed_out = frozenset(squeezed(cell["source"]) for cell in copies)
+    return frozenset(squeezed(cell["source"]) for cell in copies)
+
+
+def _questions(
+    master: Master, headings: dict[str, str], delimiters: Sequence[str]
+) -> Iterator[Question]:
+    handed_out = handed_out_texts(master)
     for place, cell in enumerate(master.cells):
         if cell.role in ("written", "task", "test"):
             above = master.cells[:place]
