@@ -39,6 +39,7 @@ def serve(requests, replies):
 
 with tempfile.TemporaryDirectory() as folder:
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    ours.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, True)
     setup, kernel = Setup(readable=(readable,)), types.SimpleNamespace(serve=serve)
     keeper = Keeper(setup, kernel, pathlib.Path(folder))
     if os.fork() == 0:
