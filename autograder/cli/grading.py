@@ -10,7 +10,7 @@ import typer
 
 from autograder.base.wording import counted
 from autograder.cli.terminal import progress_bar, say
-from autograder.store.standing import tally
+from autograder.store.standing import distinct_work, tally
 
 if TYPE_CHECKING:
     from autograder.grading import Change, Summary
@@ -63,7 +63,7 @@ def grade(
 def show_summary(summary: "Summary", seconds: float, *, is_preview: bool = False) -> None:
     from autograder.store.doubts import open_doubts
 
-    redone = [s for s in summary.standings if s.student in summary.records]
+    redone = [s for s in distinct_work(summary.standings) if s.student in summary.records]
     if is_preview:
         redone = [replace(s, notes=summary.records[s.student].notes, given=None) for s in redone]
     held = [s for s in redone if s.weighing("hold") and not s.given]

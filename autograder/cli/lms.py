@@ -8,16 +8,13 @@ from typing import Annotated
 import typer
 
 from autograder.base.errors import CourseError
+from autograder.cli import lms_canvas, lms_lateness
+from autograder.cli.lms_options import PANEL, Assignment, Force, Scale, Student, choose, folder_name
 from autograder.cli.terminal import say
 
 app = typer.Typer()
-PANEL = "For instructors"
-
-Assignment = Annotated[
-    str, typer.Argument(help="A folder's name in source/.", callback=lambda name: name.rstrip("/"))
-]
-Student = Annotated[str, typer.Argument(help="A student's id, as `course export` shows it.")]
-WHEN = "Such as '2026-10-05 23:59'."
+app.add_typer(lms_lateness.app)
+app.add_typer(lms_canvas.app)
 
 
 class Format(StrEnum):
@@ -30,81 +27,30 @@ def collect(
     assignment: Assignment,
     download: Annotated[Path, typer.Argument(help="The LMS's zip, or a folder.")],
     roster: Annotated[
-        Path | None, typer.Option(help="A class list, Canvas gradebook or Moodle worksheet (CSV).")
+        Path | None,
+        typer.Option(help="A class list or the LMS's grade file, as CSV or .xlsx."),
     ] = None,
     timezone: Annotated[
         str, typer.Option(help="The zone of the download's times, such as Europe/Lisbon.")
     ] = "",
+    groups: Annotated[
+        bool | None,
+        typer.Option(
+            help="Whether the roster's groups share their work. By default, the work tells."
+        ),
+    ] = None,
+    force: Force = False,
 ) -> None:
     """Take a download from Canvas, Moodle, Blackboard or Brightspace into submitted/."""
     from autograder.cli.lms_summaries import say_collection
     from autograder.lms.collect import collect
+    from autograder.lms.intake import Options
     from autograder.store.course import Course
-    from autograder.store.decisions import read_decisions
 
     course = Course.open()
-    likely = read_decisions(course, assignment).timezone
-    found = collect(course, assignment, download, roster, timezone=timezone, likely_timezone=likely)
+    found = collect(course, assignment, download, roster, Options(timezone, groups, force))
     say_collection(course, assignment, found)
     say(f"Next: course grade {assignment}")
-
-
-@app.command(rich_help_panel=PANEL)
-def due(
-    assignment: Assignment,
-    when: Annotated[str | None, typer.Argument(help=f"{WHEN} Leave out to see the date.")] = None,
-    timezone: Annotated[str, typer.Option(help="Such as America/New_York. It is remembered.")] = "",
-    penalty: Annotated[
-        float | None,
-        typer.Option(metavar="PERCENT_A_DAY", help="The share of the score lost each day begun."),
-    ] = None,
-) -> None:
-    """Set the due date and the late penalty."""
-    from autograder.cli.lms_summaries import say_after_change
-    from autograder.store.changes import describe_due, set_due
-    from autograder.store.course import Course
-
-    course = Course.open()
-    if when is not None or timezone or penalty is not None:
-        set_due(course, assignment, when, timezone, penalty)
-    say(describe_due(course, assignment))
-    say_after_change(course, assignment)
-
-
-@app.command(rich_help_panel=PANEL)
-def extend(
-    assignment: Assignment,
-    student: Student,
-    days: Annotated[float | None, typer.Option(help="Days after the due date.")] = None,
-    hours: Annotated[float | None, typer.Option(help="Hours after the due date.")] = None,
-    until: Annotated[str | None, typer.Option(metavar="WHEN", help=WHEN)] = None,
-    clear: Annotated[bool, typer.Option("--clear", help="Take the extension back.")] = False,
-) -> None:
-    """Give one student more time, in place of any earlier extension."""
-    from autograder.cli.lms_summaries import say_after_change
-    from autograder.store.changes import extend
-    from autograder.store.course import Course
-
-    if sum([days is not None or hours is not None, until is not None, clear]) != 1:
-        raise CourseError("Give a length (--days, --hours), or --until WHEN, or --clear.")
-    course = Course.open()
-    date = extend(course, assignment, student, hours=24 * (days or 0) + (hours or 0), until=until)
-    say(f"For {student}, {assignment} is due {date}.")
-    say_after_change(course, assignment, student)
-
-
-@app.command(rich_help_panel=PANEL)
-def handed_in(
-    assignment: Assignment, student: Student, when: Annotated[str, typer.Argument(help=WHEN)]
-) -> None:
-    """Say when work came in, where the LMS's download does not."""
-    from autograder.cli.lms_summaries import say_after_change
-    from autograder.store.changes import set_handed_in
-    from autograder.store.course import Course
-
-    course = Course.open()
-    say(f"{student} handed in {assignment} {set_handed_in(course, assignment, student, when)}.")
-    say_after_change(course, assignment, student)
 
 
 @app.command(rich_help_panel=PANEL)
@@ -115,7 +61,7 @@ def score(
     comment: Annotated[str | None, typer.Option(help="For the student's feedback.")] = None,
     clear: Annotated[bool, typer.Option("--clear", help="Take the score back.")] = False,
 ) -> None:
-    """Give held or missing work a score."""
+    """Give held, missing or provisional work a score."""
     from autograder.cli.lms_summaries import say_after_change
     from autograder.store.changes import clear_score, give_score
     from autograder.store.course import Course
@@ -127,46 +73,72 @@ def score(
         say(f"Dropped the score of {clear_score(course, assignment, student):g} that you gave.")
     else:
         give_score(course, assignment, student, points, comment)
-    say_after_change(course, assignment, student)
+    say_after_change(course, assignment, [student])
 
 
 @app.command(rich_help_panel=PANEL)
 def export(
-    assignment: Assignment,
+    assignment: Annotated[
+        str | None,
+        typer.Argument(help="Leave out for the whole term, a row a student.", callback=folder_name),
+    ] = None,
     form: Annotated[
         Format | None, typer.Option("--format", help="CSV, unless FILE ends in .json.")
     ] = None,
     lms_file: Annotated[
         Path | None,
-        typer.Option("--fill", metavar="LMS_FILE", help="A Canvas gradebook or Moodle worksheet."),
+        typer.Option("--fill", metavar="LMS_FILE", help="The grade file that your LMS exported."),
     ] = None,
-    column: Annotated[str, typer.Option(help="With --fill: the heading to fill under.")] = "",
-    scale: Annotated[
-        bool, typer.Option("--scale", help="With --fill: convert to the LMS's maximum.")
-    ] = False,
+    column: Annotated[
+        str, typer.Option(help="With --fill: the heading to fill under. It is remembered.")
+    ] = "",
+    out_of: Annotated[
+        float | None,
+        typer.Option(metavar="POINTS", help="With --fill: the maximum, if the file has none."),
+    ] = None,
+    scale: Scale = False,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="In place of printing.")
     ] = None,
 ) -> None:
     """Print the grades, or fill them into the file that your LMS exported."""
-    from autograder.base.files import replace_file
-    from autograder.cli.lms_summaries import say_export
-    from autograder.lms.fill import fill
-    from autograder.lms.formats import as_csv, as_json
+    from autograder.cli.lms_summaries import say_export, say_term
+    from autograder.lms import formats
     from autograder.store.course import Course
     from autograder.store.standings import load_standings
+    from autograder.store.term import load_term
 
-    is_json = form is Format.json if form else bool(output and output.suffix.lower() == ".json")
-    if lms_file and is_json:
-        raise CourseError("--fill writes the LMS's own CSV, not JSON.")
-    if not lms_file and (column or scale):
-        raise CourseError("--column and --scale go with --fill.")
+    suffix = output.suffix.lower() if output else ""
+    is_json = form is Format.json if form else suffix == ".json"
+    if suffix == ".xlsx":
+        raise CourseError("The grades are written as CSV. Name a file that ends in .csv.")
+    if lms_file and (is_json or not assignment):
+        raise CourseError("--fill takes one assignment, and writes the LMS's own CSV, not JSON.")
+    if not lms_file and (column or scale or out_of is not None):
+        raise CourseError("--column, --out-of and --scale go with --fill.")
+    if out_of is not None and not 0 < out_of < float("inf"):
+        raise CourseError("--out-of takes a number of points above 0.")
     course = Course.open()
-    standings = load_standings(course, assignment)
-    filled = None
+    if not assignment:
+        term = load_term(course)
+        _write((formats.term_as_json if is_json else formats.term_as_csv)(term).encode(), output)
+        say_term(term, output)
+        return
+    standings, filled = load_standings(course, assignment), None
     if lms_file:
-        filled = fill(course, assignment, standings, lms_file, column=column, scale=scale)
-    content = filled.content if filled else (as_json if is_json else as_csv)(standings).encode()
+        from autograder.lms.fill import Options, fill
+
+        options = Options(column, out_of, scale, choose if sys.stdin.isatty() else None)
+        filled = fill(course, assignment, standings, lms_file, options)
+        _write(filled.content, output)
+    else:
+        _write((formats.as_json if is_json else formats.as_csv)(standings).encode(), output)
+    say_export(assignment, standings, filled, output)
+
+
+def _write(content: bytes, output: Path | None) -> None:
+    from autograder.base.files import replace_file
+
     if output is None:
         sys.stdout.buffer.write(content)
         sys.stdout.flush()
@@ -174,4 +146,3 @@ def export(
         output.write_bytes(content)  # A pipe or a device must not be replaced.
     else:
         replace_file(output.resolve(), content)
-    say_export(assignment, standings, filled, output)

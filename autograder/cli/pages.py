@@ -8,7 +8,7 @@ import typer
 
 from autograder.base.wording import counted
 from autograder.cli.terminal import say
-from autograder.store.standing import Standing, tally
+from autograder.store.standing import Standing, distinct_work, tally
 
 app = typer.Typer()
 Assignment = Annotated[str, typer.Argument(help="The assignment's folder name in source/.")]
@@ -17,12 +17,17 @@ Assignment = Annotated[str, typer.Argument(help="The assignment's folder name in
 @app.command(rich_help_panel="For instructors")
 def feedback(assignment: Assignment) -> None:
     """Write each student's feedback page, and a zip of them for the LMS."""
+    from autograder.cli.lms_summaries import say_returns
     from autograder.feedback import write_feedback
     from autograder.feedback.report import report_path, write_report
     from autograder.feedback.statistics import grouped
+    from autograder.lms.returns import pack_feedback
     from autograder.store.course import Course
 
     summary = write_feedback(course := Course.open(), assignment)
+    returns = pack_feedback(
+        course, assignment, summary.standings, list(summary.makers), summary.as_notebook
+    )
     if report_path(course, assignment).exists():  # It links to the pages.
         write_report(course, assignment, summary.everyone)
     if not summary.standings:
@@ -30,7 +35,7 @@ def feedback(assignment: Assignment) -> None:
         return
     say(
         f"Wrote {counted(len(summary.pages), 'page')} for "
-        f"{counted(len(summary.standings), 'student')}. For the LMS: {_shown(summary.archive)}"
+        f"{counted(len(summary.standings), 'student')}. For the LMS: {_shown(returns.archive)}"
     )
     say(f"The class: {tally(summary.everyone)}.")
     if held := [standing for standing in summary.standings if standing.status == "held"]:
@@ -43,7 +48,8 @@ def feedback(assignment: Assignment) -> None:
             f"The autograded notebook of {', '.join(summary.unreadable)} is damaged, so the page "
             f"shows marks only. `course grade {assignment} --force` writes it again."
         )
-    say(_next_step(assignment, summary.standings))
+    say_returns(assignment, returns)
+    say(_next_step(assignment, summary.standings, returns.next_step))
 
 
 @app.command(rich_help_panel="For instructors")
@@ -61,10 +67,10 @@ def report(assignment: Assignment) -> None:
 
 
 def _unmarked(standings: list[Standing]) -> int:
-    return sum(len(standing.unmarked) for standing in standings)
+    return sum(len(standing.unmarked) for standing in distinct_work(standings))
 
 
-def _next_step(assignment: str, standings: list[Standing]) -> str:
+def _next_step(assignment: str, standings: list[Standing], last: str) -> str:
     if all(standing.status == "held" for standing in standings):
         return f"Next: course grade {assignment}"
     if any(standing.weighing("doubt") for standing in standings):
@@ -72,7 +78,7 @@ def _next_step(assignment: str, standings: list[Standing]) -> str:
     if _unmarked(standings):
         again = f"course mark {assignment}, then course feedback {assignment} again"
         return f"Answers left to mark: {_unmarked(standings)}.\nNext: {again}"
-    return f"Next: course export {assignment}"
+    return f"Next: {last}"
 
 
 def _shown(path: Path) -> str:

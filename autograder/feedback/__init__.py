@@ -1,4 +1,4 @@
-"""Feedback for students: a page for each notebook, and a zip of them for the LMS."""
+"""Feedback for students: a page for each notebook."""
 
 from autograder.feedback.hidden import WithholdHiddenTests
 from autograder.feedback.write import FeedbackSummary, write_feedback

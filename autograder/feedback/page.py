@@ -45,7 +45,7 @@ class PageMaker:
         notebook = self._students_view(standing)
         # Never autograded/: code could have written pictures there while hidden tests ran.
         folders = [
-            self.course.folder("submitted", self.assignment, standing.student),
+            self.course.folder("submitted", self.assignment, standing.work_id),
             self.course.folder("release", self.assignment),
         ]
         cells = show_cells(notebook, folders) if notebook else []
@@ -88,7 +88,7 @@ class PageMaker:
         return feedback_notebook(standing, self.notebook, self._students_view(standing))
 
     def _path(self, standing: Standing) -> Path:
-        folder = self.course.folder("autograded", self.assignment, standing.student)
+        folder = self.course.folder("autograded", self.assignment, standing.work_id)
         return folder / f"{self.notebook}.ipynb"
 
     def _students_view(self, standing: Standing) -> NotebookNode | None:

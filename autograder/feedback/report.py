@@ -17,7 +17,7 @@ from autograder.safe_html.document import render_page
 from autograder.store.course import Course
 from autograder.store.doubts import open_doubts
 from autograder.store.outline import Outline
-from autograder.store.standing import Standing
+from autograder.store.standing import Standing, distinct_work
 from autograder.store.standings import load_standings
 
 
@@ -34,7 +34,7 @@ def write_report(course: Course, assignment: str, standings: list[Standing] | No
     timed = sorted((standing for standing in graded if standing.seconds), key=lambda r: -r.seconds)
     scores = [standing.score for standing in graded if standing.score is not None]
     max_score = max((standing.max_score for standing in standings), default=0.0)
-    asked = questions(standings)
+    asked = questions(distinct_work(standings))
     notebooks = sorted({question.cell.notebook for question in asked})
     page = render_page(
         "autograder.feedback",
@@ -48,7 +48,7 @@ def write_report(course: Course, assignment: str, standings: list[Standing] | No
         flags=grouped((s.told(note), s) for s in standings for note in s.weighing("flag")),
         doubts=open_doubts(standings),
         mistakes=commonest_mistakes(asked),
-        work=_work_folders(course, assignment),
+        work=_work_folders(course, assignment, standings),
         struggling=list(filter(is_struggling, graded)),
         max_score=max_score,
         spread=spread(scores),
@@ -64,11 +64,13 @@ def write_report(course: Course, assignment: str, standings: list[Standing] | No
     return path
 
 
-def _work_folders(course: Course, assignment: str) -> dict[str, str]:
+def _work_folders(course: Course, assignment: str, standings: list[Standing]) -> dict[str, str]:
     """Each student's folder, from the course's."""
-    folders = course.submissions(assignment).items()
+    folders = course.submissions(assignment)
     return {
-        student: Path(os.path.relpath(path, course.root)).as_posix() for student, path in folders
+        standing.student: Path(os.path.relpath(folders[standing.work_id], course.root)).as_posix()
+        for standing in standings
+        if standing.work_id in folders
     }
 
 
@@ -79,6 +81,6 @@ def _feedback_links(
     for standing in standings:
         folder = course.folder("feedback", assignment, standing.student)
         pages = (folder / f"{grade.notebook}.html" for grade in standing.grades)
-        if standing.status != "missing" and (page := next(filter(Path.exists, pages), None)):
+        if standing.has_feedback and (page := next(filter(Path.exists, pages), None)):
             links[standing.student] = Path(os.path.relpath(page, start)).as_posix()
     return links

@@ -1,10 +1,9 @@
-"""Bring the feedback folder and its zip up to date with the gradebook."""
+"""Bring the feedback folder up to date with the gradebook."""
 
 import glob
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from zipfile import ZIP_DEFLATED, ZipFile
+from secrets import token_hex
 
 from autograder.base.errors import CourseError
 from autograder.base.files import is_plain_file, replace_file
@@ -12,18 +11,15 @@ from autograder.feedback.page import PageMaker
 from autograder.safe_html.document import GENERATOR
 from autograder.store.course import Course
 from autograder.store.outline import Outline
-from autograder.store.receipts import feedback_name
 from autograder.store.standing import Standing
 from autograder.store.standings import load_standings
-
-EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
-"""What `nbgrader release_feedback` needs beside a page."""
 
 
 @dataclass(frozen=True)
 class FeedbackSummary:
-    archive: Path
     everyone: list[Standing]
+    makers: dict[str, PageMaker]
+    """By notebook."""
     pages: list[Path] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
     """Students whose page lacks their work, because the autograded notebook is damaged."""
@@ -31,7 +27,10 @@ class FeedbackSummary:
     @property
     def standings(self) -> list[Standing]:
         """The students who get pages."""
-        return [standing for standing in self.everyone if standing.status != "missing"]
+        return [standing for standing in self.everyone if standing.has_feedback]
+
+    def as_notebook(self, standing: Standing, notebook: str) -> bytes:
+        return self.makers[notebook].as_notebook(standing)
 
 
 def write_feedback(course: Course, assignment: str) -> FeedbackSummary:
@@ -44,19 +43,12 @@ def write_feedback(course: Course, assignment: str) -> FeedbackSummary:
                 f"{assignment} has changed since it was graded, so the old pages were left as they "
                 f"are. Run `course grade {assignment}` first."
             )
-        summary = FeedbackSummary(
-            archive=course.root / course.directory.feedback_directory / f"{assignment}.zip",
-            everyone=everyone,
-        )
         names = _notebooks(course, assignment, everyone)
-        makers = [PageMaker(course, assignment, notebook) for notebook in names]
-        summary.archive.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".", dir=summary.archive.parent) as scratch:
-            draft = Path(scratch) / summary.archive.name
-            with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-                for standing in summary.standings:
-                    _write_pages(course, assignment, standing, makers, archive, summary)
-            draft.replace(summary.archive)
+        makers = {notebook: PageMaker(course, assignment, notebook) for notebook in names}
+        summary = FeedbackSummary(everyone, makers)
+        for standing in summary.standings:
+            _write_pages(course, assignment, standing, summary)
+            _write_exchange_files(course, assignment, standing)
         _remove_stale_pages(course, assignment, set(summary.pages), names)
     return summary
 
@@ -67,27 +59,29 @@ def _notebooks(course: Course, assignment: str, standings: list[Standing]) -> li
 
 
 def _write_pages(
-    course: Course,
-    assignment: str,
-    standing: Standing,
-    makers: list[PageMaker],
-    archive: ZipFile,
-    summary: FeedbackSummary,
+    course: Course, assignment: str, standing: Standing, summary: FeedbackSummary
 ) -> None:
     folder = course.folder("feedback", assignment, standing.student)
-    for maker in makers:
-        page, path = maker.make(standing), folder / f"{maker.notebook}.html"
+    for notebook, maker in summary.makers.items():
+        page, path = maker.make(standing), folder / f"{notebook}.html"
         replace_file(path, page.content)
-        archive.write(path, feedback_name(course, assignment, standing.student, maker.notebook))
         summary.pages.append(path)
         if page.is_work_lost and standing.student not in summary.unreadable:
             summary.unreadable.append(standing.student)
-    for name in EXCHANGE_FILES:
+
+
+def _write_exchange_files(course: Course, assignment: str, standing: Standing) -> None:
+    """`nbgrader release_feedback` stops at the first page that lacks either of these.
+
+    Work that came another way gets a secret that nobody knows, so nobody can fetch its page.
+    """
+    folder = course.folder("feedback", assignment, standing.student)
+    for name, stand_in in (("timestamp.txt", ""), ("submission_secret.txt", token_hex(64))):
         handed_in = course.folder("submitted", assignment, standing.student) / name
         if is_plain_file(handed_in):
             replace_file(folder / name, handed_in.read_bytes())
-        else:
-            (folder / name).unlink(missing_ok=True)
+        elif not (folder / name).exists():
+            replace_file(folder / name, stand_in.encode())
 
 
 def _remove_stale_pages(

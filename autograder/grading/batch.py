@@ -27,7 +27,7 @@ from autograder.store.records import Record, read_control, write_control
 from autograder.store.scores import Outcome
 from autograder.store.sheet import Submission, read_sheet
 from autograder.store.source import load_masters
-from autograder.store.standing import Standing
+from autograder.store.standing import Standing, distinct_work
 from autograder.store.standings import load_standings
 
 
@@ -84,7 +84,7 @@ def grade(
         summary = Summary(standings=load_standings(course, assignment, common.environment_digest))
         redone = [
             standing
-            for standing in summary.standings
+            for standing in distinct_work(summary.standings)
             if standing.student in chosen and (standing.needs_grading or options.force)
         ]
         tasks = list(_tasks(settings, common, redone)) if redone else []

@@ -19,7 +19,12 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from autograder.base.errors import CourseError
 from autograder.base.files import CLUTTER, is_notebook, is_plain_file, walk
 
-DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
+
+class Unavailable(Exception):
+    """The LMS lists a file, but does not give it."""
+
+
+DAMAGE = (Unavailable, BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 IS_ENCRYPTED, IS_UTF8 = 0x1, 0x800
 MAX_DEPTH, MAX_PATH_BYTES = 30, 700
 

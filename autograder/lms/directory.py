@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import chain, count
 
 from autograder.lms.identity import Identity, safe_id, safe_text, words
@@ -27,8 +28,11 @@ class Directory:
             keys = known.keys | {k: v for k, v in (("email", email), ("lms", lms)) if v}
             self.people[student] = Identity(keys, first, last, known.label, stem=student)
 
-    def find(self, identities: Sequence[Identity]) -> list[str | None]:
-        """Return each identity's student, where just one fits. No student is given out twice."""
+    def find(self, identities: Sequence[Identity], *, unmask: bool = False) -> list[str | None]:
+        """Return each identity's student, where just one fits. No student is given out twice.
+
+        With `unmask`, someone who has a name is never the anonymous id that stood for them.
+        """
         found: list[str | None] = [None] * len(identities)
         scoped = sorted({kind for who in identities for kind in who.keys if kind not in KINDS})
         kinds = [*scoped, *KINDS]
@@ -38,14 +42,17 @@ class Directory:
                 ours, theirs = _values([kind], spell), _values([kind], spell)
                 if kind in USERNAMES:
                     theirs = _values([*USERNAMES, "student"], spell)
-                self._pair(identities, found, ours, theirs, kinds[:rank])
+                fits = partial(_agree, kinds=kinds[:rank])
+                if kind in scoped:
+                    fits = partial(_may_share_a_number, unmask=unmask)
+                self._pair(identities, found, ours, theirs, fits)
         for ours, theirs in (
             (_name_in_order, _name_in_order),
             (_name_in_any_order, _name_in_any_order),
             (_name_with_number, _name_with_any_number),
             (_values(["lms"], _plain), _values(USERNAMES, _plain)),
         ):
-            self._pair(identities, found, ours, theirs, kinds[:-2])
+            self._pair(identities, found, ours, theirs, partial(_agree, kinds=kinds))
         return found
 
     def _pair(
@@ -54,7 +61,7 @@ class Directory:
         found: list[str | None],
         ours: Clues,
         theirs: Clues,
-        must_agree: Sequence[str],
+        fits: Callable[[Identity, Identity], bool],
     ) -> None:
         """Fill in `found` where a clue ties one waiting identity to one free student."""
         index = defaultdict(set)
@@ -66,7 +73,7 @@ class Directory:
                 student
                 for clue in ours(who)
                 for student in index[clue]
-                if _agree(who, self.people[student], must_agree)
+                if fits(who, self.people[student])
             }
             for place, who in enumerate(identities)
             if found[place] is None
@@ -78,7 +85,7 @@ class Directory:
 
     def enrol(self, identities: Sequence[Identity], *, is_roster: bool = False) -> list[str]:
         """Return each identity's student, adding those who are new. A roster corrects names."""
-        found = self.find(identities)
+        found = self.find(identities, unmask=True)
         stems = Counter(safe_id(who.stem).casefold() for who in identities)
         taken = {student.casefold() for student in self.people}
         students = []
@@ -139,6 +146,14 @@ def _values(kinds: Sequence[str], spell: Callable[[str], str]) -> Clues:
 def _agree(one: Identity, other: Identity, kinds: Sequence[str]) -> bool:
     shared = (kind for kind in kinds if kind in one.keys and kind in other.keys)
     return all(_plain(one.keys[kind]) == _plain(other.keys[kind]) for kind in shared)
+
+
+def _may_share_a_number(who: Identity, known: Identity, *, unmask: bool) -> bool:
+    """Moodle numbers groups and participants apart, so a number alone proves nothing."""
+    if known.is_anonymous:
+        return who.is_anonymous or not unmask
+    ours, theirs = ({*words(f"{one.first} {one.last}")} for one in (who, known))
+    return not (ours and theirs and ours.isdisjoint(theirs))
 
 
 def _name_in_order(who: Identity) -> list[str]:

@@ -17,8 +17,7 @@ from autograder.lms.archive import (
     list_download,
     list_zip,
 )
-from autograder.lms.forms import recognise
-from autograder.lms.plain import read_plain
+from autograder.lms.systems import plain, recognise
 from autograder.lms.upload import Context, Upload
 
 
@@ -28,7 +27,11 @@ class Download:
     """Empty for a plain folder or zip."""
     listing: Listing
     senders: list[list[Upload]]
-    strays: list[Entry]
+
+    @property
+    def strays(self) -> list[Entry]:
+        claimed = {id(upload.entry) for uploads in self.senders for upload in uploads}
+        return [entry for entry in self.listing.entries if id(entry) not in claimed]
 
 
 def open_download(path: Path, context: Context, stack: ExitStack) -> Download:
@@ -37,7 +40,7 @@ def open_download(path: Path, context: Context, stack: ExitStack) -> Download:
     if not (reading := recognise(listing.entries, context)):
         listing = _unwrapped(listing, context, stack)
         reading = recognise(listing.entries, context)
-    lms, uploads = reading or ("", read_plain(listing.entries, context))
+    lms, uploads = reading or ("", plain.read_download(listing.entries, context))
     if not uploads:
         found = [*listing.refused, *(str(entry.path) for entry in listing.entries)]
         raise CourseError(
@@ -47,10 +50,9 @@ def open_download(path: Path, context: Context, stack: ExitStack) -> Download:
         )
     senders: dict[tuple[str, str], list[Upload]] = {}
     for upload in uploads:
-        senders.setdefault(next(iter(upload.sender.keys.items())), []).append(upload)
-    claimed = {id(upload.entry) for upload in uploads}
-    strays = [entry for entry in listing.entries if id(entry) not in claimed]
-    return Download(lms, listing, [senders[key] for key in sorted(senders)], strays)
+        if not upload.is_rehearsal:
+            senders.setdefault(next(iter(upload.sender.keys.items())), []).append(upload)
+    return Download(lms, listing, [senders[key] for key in sorted(senders)])
 
 
 def _unwrapped(outer: Listing, context: Context, stack: ExitStack) -> Listing:
@@ -65,7 +67,7 @@ def _unwrapped(outer: Listing, context: Context, stack: ExitStack) -> Listing:
         inner = list_zip(file, work[0].path.name, DOWNLOAD_LIMIT)
         owners = {
             upload.sender.stem
-            for upload in read_plain(inner.entries, context)
+            for upload in plain.read_download(inner.entries, context)
             if upload.path.stem in context.notebooks
             or upload.sender.stem.casefold() in context.known_keys
         }

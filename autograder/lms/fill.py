@@ -1,32 +1,45 @@
-"""Writes final scores into the instructor's own Canvas gradebook or Moodle worksheet."""
+"""Writes final scores into the file that the instructor exported from the LMS."""
 
-import math
 import re
-import unicodedata
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.base.errors import CourseError
 from autograder.lms.directory import Directory
 from autograder.lms.formats import number
-from autograder.lms.identity import words
-from autograder.lms.roster import Roster, distinct_members, read_roster
-from autograder.lms.table import Row
+from autograder.lms.identity import spelling, words
+from autograder.lms.roster import Roster
+from autograder.lms.scaling import scaled
+from autograder.lms.systems import moodle, read_roster
+from autograder.lms.table import Row, parse_number
 from autograder.store.course import Course
+from autograder.store.groups import read_groups
+from autograder.store.links import Column, linking, read_link
 from autograder.store.standing import Standing
 
-CANVAS_ASSIGNMENT = re.compile(r"(.*?) ?[(\uff08](\d+)[)\uff09]")
+Ask = Callable[[str, list[str]], int]
+"""Puts a question to the instructor, and returns which of the options they chose."""
+
+
+@dataclass(frozen=True)
+class Options:
+    column: str = ""
+    out_of: float | None = None
+    """The column's maximum, for a file that does not give it."""
+    scale: bool = False
+    ask: Ask | None = None
 
 
 @dataclass(frozen=True)
 class Filled:
     content: bytes
-    lms: str
     column: str
     count: int
     notes: dict[str, list[str]]
     """The students to whom each note applies."""
+    next_step: str
 
 
 def fill(
@@ -34,138 +47,132 @@ def fill(
     assignment: str,
     standings: list[Standing],
     path: Path,
-    *,
-    column: str = "",
-    scale: bool = False,
+    options: Options = Options(),
 ) -> Filled:
     roster = read_roster(path, assignment)
-    if not roster.lms and not column:
+    known = read_link(course, assignment).columns.get(roster.lms)
+    place = _grade_column(roster, known, options)
+    heading, key = roster.headings[place], roster.column_key(place)
+    if scale := roster.scale(place):
         raise CourseError(
-            f"{path.name} is neither a Canvas gradebook nor a Moodle grading worksheet. "
-            "To fill another file, name its column of grades with --column."
+            f"{heading!r} in {path.name} is graded on a scale ({scale}), which takes no number. "
+            "Grade it in points in the LMS, and export it again."
         )
-    place = _grade_column(roster, assignment, column)
-    rows = _rows_by_student(course, assignment, roster)
+    column = Column(key, options.out_of or (known.maximum if known and known.key == key else None))
+    rows = _rows_by_student(course, roster)
     notes = defaultdict(list)
     matched = {row.line for row in rows.values()}
-    for row, who in roster.members:
+    for row, who in roster.people:
         if row.line not in matched:
             notes["Left as they were, unknown to this course"].append(who.name or who.stem)
-    values, has_decimal_comma = {}, _has_decimal_comma(roster)
+    values, count, has_decimal_comma = {}, 0, _has_decimal_comma(roster)
     for standing in standings:
-        if standing.student not in rows:
-            if standing.status != "missing":
-                notes[f"Handed in work, but have no row in {path.name}"].append(standing.student)
+        student = standing.student
+        if not (own := rows.get(student)):
+            if standing.has_feedback:
+                notes[f"Handed in work, but have no row in {path.name}"].append(student)
             continue
-        row = rows[standing.student]
-        if (reason := _reason_to_leave(roster, row, place, standing)) or standing.score is None:
-            notes[f"Left as they were, {reason}"].append(standing.student)
+        before, reason = own.cell(place), roster.reason_to_leave(own, place)
+        if standing.is_excused and roster.excusal and not reason:
+            value = roster.excusal
+        elif reason or not standing.is_final:
+            notes[f"Left as they were, {reason or standing.status}"].append(student)
             continue
-        maximum = _maximum(roster, row, place)
-        score = _rescaled(standing.score, standing.max_score, maximum, path.name, scale=scale)
-        if roster.lms == "Moodle" and maximum is not None and score > maximum:
-            notes["Cut to the maximum, since Moodle skips higher grades"].append(standing.student)
-            score = maximum
-        value, before = number(score, 2), row.cell(place)
-        if _parse_number(before) != float(value):
-            values[row.line] = value.replace(".", ",") if has_decimal_comma else value
-            if before not in ("", "-"):
-                notes["Replaced an earlier grade"].append(f"{standing.student} (was {before})")
         else:
-            values[row.line] = before
-    content = roster.table.with_cells(place, values)
-    return Filled(content, roster.lms, roster.table.header.cells[place], len(values), notes)
+            maximum = _maximum(roster, own, place, column, standing, options)
+            score = scaled(standing, maximum, path.name, scale=options.scale)
+            if score > maximum and not roster.takes_extra_credit:
+                notes[f"Cut to the maximum, since {roster.lms} skips higher grades"].append(student)
+                score = maximum
+            value = number(score, 2).replace(".", "," if has_decimal_comma else ".")
+        count += 1
+        if parse_number(before) is None or parse_number(before) != parse_number(value):
+            values[own.line] = value
+            if before not in ("", "-"):
+                notes["Replaced an earlier grade"].append(f"{student} (was {before})")
+    if column != known and (column.maximum or roster.titles()[place] != assignment or known):
+        with linking(course, assignment) as link:
+            link.columns[roster.lms] = column
+    return Filled(roster.filled(place, values), heading, count, notes, roster.upload_step)
 
 
-def _rows_by_student(course: Course, assignment: str, roster: Roster) -> dict[str, Row]:
-    members = distinct_members(roster)
-    students = Directory(course, assignment).find([who for _, who in members])
-    rows = {student: row for student, (row, _) in zip(students, members, strict=True) if student}
+def _rows_by_student(course: Course, roster: Roster) -> dict[str, Row]:
+    assignment, name = roster.assignment, roster.table.name
+    directory, listed = Directory(course, assignment), [who for _, who in roster.people]
+    students = directory.find(listed)
+    rows = {
+        student: row for student, (row, _) in zip(students, roster.people, strict=True) if student
+    }
+    if roster.lms == moodle.NAME:
+        kind = moodle.key_kind(assignment)
+        numbers = {who.keys[kind] for who in directory.people.values() if kind in who.keys}
+        has_teams = any(roster.cell(row, "group") for row, _ in roster.people)
+        if has_teams and numbers and not read_groups(course, assignment):
+            raise CourseError(
+                f"{name} is for groups, but the work was collected without them. "
+                f"Run `course collect {assignment} DOWNLOAD --roster {name}` first."
+            )
+        if numbers and numbers.isdisjoint(who.keys[kind] for who in listed):
+            raise CourseError(
+                f"{name} is the worksheet of another assignment: its participants' numbers are "
+                f"not those of the work that you collected for {assignment}."
+            )
     if not rows:
         raise CourseError(
-            f"Nobody in {roster.table.name} is a student of this course. "
+            f"Nobody in {name} is a student of this course. "
             f"Was it exported from {assignment}, the assignment that you collected?"
         )
     return rows
 
 
-def _grade_column(roster: Roster, assignment: str, wanted: str) -> int:
-    headings = roster.table.header.cells
-    if not wanted and roster.lms == "Moodle" and "grade" in roster.columns:
-        return roster.columns["grade"]
-    titles = {
-        place: match[1]
-        for place, heading in enumerate(headings)
-        if (match := CANVAS_ASSIGNMENT.fullmatch(heading))
-    }
-    taken = {place for meaning, place in roster.columns.items() if meaning != "grade"}
-    free = {place: cell for place, cell in enumerate(headings) if cell and place not in taken}
-    name = words(wanted or assignment)
-    phrase = f" {' '.join(name)} "
-    guesses = [
-        [p for p, cell in (free | titles).items() if "".join(words(cell)) == "".join(name)],
-        [p for p in titles if phrase in f" {' '.join(words(headings[p]))} "],
-        [
-            p
-            for p in titles
-            if len(titles) == 1 and not wanted and _may_be(roster, p, titles[p], assignment)
-        ],
+def _grade_column(roster: Roster, known: Column | None, options: Options) -> int:
+    """The column that was named, now or before, or else the one with the assignment's own name."""
+    titles, wanted = roster.titles(), options.column or roster.assignment
+    phrase = f" {' '.join(words(wanted))} "
+    places = [
+        place
+        for place, title in titles.items()
+        if spelling(wanted) in (spelling(title), spelling(roster.headings[place]))
     ]
-    if len(places := next(filter(None, guesses), [])) == 1:
+    if options.column:
+        places = places or [
+            p for p in titles if phrase in f" {' '.join(words(roster.headings[p]))} "
+        ]
+    elif known:
+        places = [place for place in titles if roster.column_key(place) == known.key] or places
+    if len(places) == 1:
         return places[0]
-    options = ", ".join(repr(headings[place]) for place in places or titles or free)
+    places = places or list(titles)
+    question = f"Which column of {roster.table.name} is {wanted}?"
+    if options.ask and places:
+        return places[options.ask(question, [roster.headings[place] for place in places])]
+    listed = ", ".join(repr(roster.headings[place]) for place in places)
     raise CourseError(
-        f"Which column of {roster.table.name} is {wanted or assignment}? "
-        f"Name one with --column: {options or 'it has no column for grades'}."
+        f"{question} Name one with --column, and it will be remembered: {listed}."
+        if places
+        else f"{roster.table.name} has no column for grades."
     )
 
 
-def _may_be(roster: Roster, place: int, title: str, assignment: str) -> bool:
-    """`Homework 1` may be ps1 and `Homework 2` is not. Failing numbers, it must be empty."""
-    theirs, ours = ({*map(int, re.findall(r"\d{1,9}", name))} for name in (title, assignment))
-    if theirs and ours:
-        return bool(theirs & ours)
-    return not any(row.cell(place) for row, _ in roster.members)
-
-
-def _reason_to_leave(roster: Roster, row: Row, place: int, standing: Standing) -> str:
-    if not standing.is_final:
-        return standing.status
-    if row.cell(place).upper() == "EX":
-        return "excused"
-    return "locked in Moodle" if roster.cell(row, "unlocked").casefold() == "no" else ""
-
-
-def _maximum(roster: Roster, row: Row, place: int) -> float | None:
-    cell = roster.cell(row, "maximum")
-    for other in roster.table.body[:5] if roster.lms == "Canvas" else []:
-        if "points possible" in map(str.casefold, other.cells):
-            cell = other.cell(place)
-    if cell and _parse_number(cell) is None:
-        raise CourseError(f"{roster.table.name}: the maximum grade {cell!r} is not a clear number.")
-    return _parse_number(cell)
-
-
-def _rescaled(score: float, ours: float, theirs: float | None, name: str, *, scale: bool) -> float:
-    if theirs is None and scale:
-        raise CourseError(f"{name} gives no maximum grade to scale to.")
-    if theirs is None or math.isclose(ours, theirs, abs_tol=0.005):
-        return score
-    if not scale or not ours or not theirs:
-        raise CourseError(
-            f"The assignment is out of {ours:g}, but {name} expects grades out of {theirs:g}. "
-            "Add --scale to convert them, or change the maximum in the LMS and export again."
-        )
-    return score * theirs / ours
-
-
-def _parse_number(cell: str) -> float | None:
-    """`1,000` could be one or a thousand, so it is no number."""
-    cell = unicodedata.normalize("NFKC", cell)
-    is_clear = re.fullmatch(r"\d+([.,]\d+)?(E[+-]\d\d)?", cell) and not re.fullmatch(
-        r"\d{1,3},\d{3}", cell
+def _maximum(
+    roster: Roster, row: Row, place: int, column: Column, standing: Standing, options: Options
+) -> float:
+    where = f"{roster.headings[place]!r} in {roster.table.name}"
+    stated = parse_number(cell := roster.maximum(row, place))
+    if stated is not None and options.out_of not in (None, stated):
+        raise CourseError(f"{where} is out of {stated:g}, not {options.out_of:g}.")
+    if stated is not None:
+        return stated
+    if column.maximum:
+        return column.maximum
+    if not (roster.lms or cell or options.scale):
+        return standing.max_score  # The instructor's own table takes points as they are.
+    found = (
+        f"The maximum of {where}, {cell!r}, is no clear number"
+        if cell
+        else f"{where} has no maximum"
     )
-    return float(cell.replace(",", ".")) if is_clear else None
+    raise CourseError(f"{found}. Say what it is with --out-of POINTS.")
 
 
 def _has_decimal_comma(roster: Roster) -> bool:

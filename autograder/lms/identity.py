@@ -4,6 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
+from autograder.store.people import is_anonymous
+
 MAX_ID_LENGTH = 48
 WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
@@ -26,11 +28,20 @@ class Identity:
     def name(self) -> str:
         return f"{self.first} {self.last}".strip() or self.label
 
+    @property
+    def is_anonymous(self) -> bool:
+        return is_anonymous(self.name, self.keys)
+
 
 def words(text: str) -> list[str]:
     """Split into words, without case and accents."""
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
     return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", bare).casefold())
+
+
+def spelling(title: str) -> str:
+    """`PS 1` and `ps1` are spelt alike, but `PS 1.1` and `ps11` are not."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words(title)))
 
 
 def split_name(name: str) -> tuple[str, str]:

@@ -1,144 +1,158 @@
-"""Who is on each row of a class list, a Canvas gradebook or a Moodle grading worksheet."""
+"""A table with a row for each student. Each LMS's grade file is a kind of its own, in `systems`."""
 
 import re
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar
 
 from autograder.base.errors import CourseError
-from autograder.lms.identity import Identity, split_name, words
-from autograder.lms.table import Row, Table, read_table
+from autograder.lms.identity import Identity, spelling, split_name, words
+from autograder.lms.table import Row, Table
+from autograder.lms.upload import Timing
 
-HEADINGS = {
-    "id": "id, student id, user id",
-    "lms": "lms user id, lms id, canvas id, canvas user id",
-    "login": "username, user, login, login id, sis login id, net id",
-    "number": "student number, student no, id number, number, sis user id, org defined id",
-    "email": "email, email address, student email, mail, e mail adresse, adresse de courriel, "
-    "direccion de correo",
-    "name": "name, full name, student, student name, vollstandiger name, nom complet, "
-    "nombre completo",
-    "first": "first name, first, given name, given names, forename, vorname, prenom, nombre",
-    "last": "last name, last, surname, family name, nachname, nom, apellidos, apellido s",
-    "participant": "identifier, identifiant, identificador",
-    "time": "last modified submission",
-    "grade": "grade, bewertung, note, calificacion",
-    "maximum": "maximum grade, bestwertung, note maximale, calificacion maxima",
-    "unlocked": "grade can be changed",
-    "section": "section",
-}
-MEANINGS = {h.replace(" ", ""): key for key, names in HEADINGS.items() for h in names.split(",")}
 KEYS = ("id", "login", "number", "lms", "email")
 NAMES = ("name", "first", "last")
 BLANKS = {"", "-", "--", "na", "n/a", "#n/a", "null", "nan"}
 
 
-@dataclass(frozen=True)
+def by_spelling(**headings: str) -> dict[str, str]:
+    """Turn each meaning's list of headings into a meaning for each heading."""
+    return {spelling(h): meaning for meaning, names in headings.items() for h in names.split(",")}
+
+
+@dataclass
+class Member:
+    """What a class list says about one student."""
+
+    who: Identity
+    group: str = ""
+    timing: Timing = field(default_factory=Timing)
+    prefix: str = ""
+    """What the LMS needs before a feedback file's name, if a group's name will not do."""
+
+
 class Roster:
-    table: Table
-    lms: str
-    """Canvas, Moodle, or empty for any other list."""
-    columns: dict[str, int]
-    members: list[tuple[Row, Identity]]
+    lms: ClassVar[str] = ""
+    meanings: ClassVar[dict[str, str]] = by_spelling(
+        id="id, student id, user id, identifier, identifiant, identificador",
+        lms="lms user id, lms id, canvas id, canvas user id",
+        login="username, user, login, login id, sis login id, net id, benutzername, anmeldename, "
+        "nom d'utilisateur, nombre de usuario, nome de usuário, nome de utilizador",
+        number="student number, student no, id number, number, sis user id, org defined id, "
+        "matrikelnummer",
+        email="email, email address, student email, mail, e-mail-adresse, adresse de courriel, "
+        "courriel, dirección de correo, correo electrónico, endereço de email",
+        name="name, full name, student, student name, vollständiger name, nom complet, "
+        "nombre completo, nome completo",
+        first="first name, first, given name, given names, forename, vorname, prénom, nombre, nome",
+        last="last name, last, surname, family name, nachname, nom, nom de famille, apellidos, "
+        "apellido(s), sobrenome, apelido",
+        group="group, group name, team, team name, project group, gruppe, groupe, grupo, équipe, "
+        "equipo",
+        maximum="maximum, max, max score, max points, maximum grade, points possible, out of",
+        section="section",
+    )
+    excusal: ClassVar[str] = ""
+    """What a cell holds for an excused student, if the LMS reads such a thing."""
+    takes_extra_credit: ClassVar[bool] = True
+    upload_step: ClassVar[str] = "upload the file to your LMS"
+
+    def __init__(self, table: Table, assignment: str) -> None:
+        self.table, self.assignment, self.headings = table, assignment, table.header.cells
+        self.columns: dict[str, int] = {}
+        for place, heading in enumerate(self.headings):
+            if meaning := self.meanings.get(spelling(heading)):
+                self.columns.setdefault(meaning, place)
+
+    def fits(self) -> bool:
+        """Whether the table is of this kind."""
+        return bool(self.columns.keys() & {*KEYS, *NAMES})
 
     def cell(self, row: Row, meaning: str) -> str:
         return row.cell(self.columns.get(meaning))
 
+    @cached_property
+    def rows(self) -> list[tuple[Row, Identity, Row]]:
+        """Each row that names a student, with the first row that names the same one."""
+        seen: dict[tuple[str, str], tuple[Row, Identity]] = {}
+        rows = []
+        for row in self.table.body:
+            if self._is_remark(row) or not (who := self.identify(row)):
+                continue
+            key = next(iter(who.keys.items()), ("line", str(row.line)))
+            first, other = seen.setdefault(key, (row, who))
+            if words(other.name) != words(who.name):
+                raise CourseError(
+                    f"{self.table.name}, lines {first.line} and {row.line}: "
+                    f"{other.name} and {who.name} both have the id {key[1]}."
+                )
+            rows.append((row, who, first))
+        return rows
 
-def read_roster(path: Path, assignment: str) -> Roster:
-    table = read_table(path, lambda cell: _meaning(cell) is not None)
-    columns: dict[str, int] = {}
-    for place, heading in enumerate(table.header.cells):
-        if meaning := _meaning(heading):
-            columns.setdefault(meaning, place)
-    if not columns.keys() & {*KEYS, *NAMES, "participant"}:
-        raise CourseError(
-            f"{path.name} has no heading that we know. Its first row should name the columns, "
-            "such as: id, first name, last name, email."
-        )
-    lms = _settle_columns(table, columns)
-    roster = Roster(table, lms, columns, [])
-    for row in table.body:
-        if who := _identify(roster, row, assignment):
-            roster.members.append((row, who))
-    if not roster.members:
-        raise CourseError(f"{path.name} lists no students.")
-    return roster
+    @cached_property
+    def people(self) -> list[tuple[Row, Identity]]:
+        return [(row, who) for row, who, first in self.rows if row is first]
 
-
-def distinct_members(roster: Roster) -> list[tuple[Row, Identity]]:
-    """Drop rows that repeat a student, and refuse rows that give one id to two people."""
-    seen: dict[tuple[str, str], tuple[Row, Identity]] = {}
-    for row, who in roster.members:
-        key = next(iter(who.keys.items()), ("line", str(row.line)))
-        earlier, other = seen.setdefault(key, (row, who))
-        if words(other.name) != words(who.name):
+    def identify(self, row: Row) -> Identity | None:
+        where = f"{self.table.name}, line {row.line}"
+        if any(row.cells[len(self.headings) :]):
             raise CourseError(
-                f"{roster.table.name}, lines {earlier.line} and {row.line}: "
-                f"{other.name} and {who.name} both have the id {key[1]}."
+                f"{where} has more cells than the header. "
+                f"Put quotation marks around a name that contains {self.table.separator!r}."
             )
-    return list(seen.values())
-
-
-def _meaning(heading: str) -> str | None:
-    return MEANINGS.get("".join(words(heading)))
-
-
-def _settle_columns(table: Table, columns: dict[str, int]) -> str:
-    """Name the LMS, and read `ID` as that LMS means it."""
-    place = columns.get("participant", columns.get("id"))
-    cells = [row.cell(place) for row in table.body]
-    is_numbered = sum(bool(re.fullmatch(r"\D{8,}\d+", cell)) for cell in cells) * 2 > len(cells)
-    if "participant" in columns or (is_numbered and "maximum" in columns and "id" in columns):
-        if is_numbered or "maximum" in columns:
-            if "participant" not in columns:
-                columns["participant"] = columns.pop("id")
-            return "Moodle"
-        columns.setdefault("id", columns.pop("participant"))
-    headings = {"".join(words(heading)) for heading in table.header.cells}
-    is_canvas = "sisloginid" in headings or {"student", "id", "section"} <= headings
-    if "id" in columns and is_canvas:
-        columns["lms"] = columns.pop("id")
-        return "Canvas"
-    return ""
-
-
-def _identify(roster: Roster, row: Row, assignment: str) -> Identity | None:
-    """Return None for a row that is no student: a remark, a total, Canvas's own rows."""
-    where = f"{roster.table.name}, line {row.line}"
-    width = len(roster.table.header.cells)
-    if _is_remark(roster, row):
-        return None
-    if any(row.cells[width:]):
-        raise CourseError(
-            f"{where} has more cells than the header. "
-            f"Put quotation marks around a name that contains {roster.table.separator!r}."
-        )
-    keys = {kind: key for kind in KEYS if (key := _key(roster.cell(row, kind), where))}
-    first, last = roster.cell(row, "first"), roster.cell(row, "last")
-    if (name := roster.cell(row, "name")) and not (first and last):
-        is_surname = first and words(first)[:1] not in ([word] for word in words(name))
-        first, last = (first, name) if is_surname else split_name(name)
-    stem = keys.get("id") or keys.get("login") or keys.get("number")
-    stem = stem or keys.get("email", "").split("@")[0] or "_".join(words(f"{first} {last}"))
-    number = keys.get("lms", "")
-    if roster.lms == "Canvas" and (not number or name == "Student, Test"):
-        return None
-    if roster.lms == "Moodle":
-        if not (match := re.search(r"\d+$", roster.cell(row, "participant"))):
+        keys = {kind: key for kind in KEYS if (key := _key(self.cell(row, kind), where))}
+        first, last = self.cell(row, "first"), self.cell(row, "last")
+        if (name := self.cell(row, "name")) and not (first and last):
+            is_surname = first and words(first)[:1] not in ([word] for word in words(name))
+            first, last = (first, name) if is_surname else split_name(name)
+        stem = keys.get("id") or keys.get("login") or keys.get("number")
+        stem = stem or keys.get("email", "").split("@")[0] or "_".join(words(f"{first} {last}"))
+        number = keys.get("lms", "")
+        if not (stem or number):
             return None
-        number = match[0]
-        keys = {f"Moodle/{assignment}": number} | keys
-        stem = stem or f"participant_{number}"
-    if not (stem or number):
-        return None
-    return Identity(keys, first, last, stem=stem or number, number=number * number.isdigit())
+        return Identity(keys, first, last, stem=stem or number, number=number * number.isdigit())
 
+    def member(self, row: Row, who: Identity) -> Member:
+        group = self.cell(row, "group")
+        return Member(who, "" if group.casefold() in {*BLANKS, "none"} else group)
 
-def _is_remark(roster: Roster, row: Row) -> bool:
-    first, *others = filter(None, row.cells)
-    is_name = any(roster.cell(row, meaning) == first for meaning in NAMES)
-    is_sentence = " " in first and not others and not is_name
-    return is_sentence or bool(re.match(r"# |totals?\b|---|```", first, re.IGNORECASE))
+    def test_users(self) -> Iterable[str]:
+        return ()
+
+    def titles(self) -> dict[int, str]:
+        """The columns that may take grades, each with the name of what it grades."""
+        taken = self.columns.values()
+        return {
+            place: cell for place, cell in enumerate(self.headings) if cell and place not in taken
+        }
+
+    def column_key(self, place: int) -> str:
+        """What will tell this column in a later export."""
+        return self.headings[place]
+
+    def scale(self, place: int) -> str:
+        """What the column takes in place of a number, if anything."""
+        return ""
+
+    def maximum(self, row: Row, place: int) -> str:
+        stated = re.search(
+            r"(?i)(?:out of|max\w*|(?<!\d)/)[ :.]*(\d+([.,]\d+)?)", self.headings[place]
+        )
+        return stated[1] if stated else self.cell(row, "maximum")
+
+    def reason_to_leave(self, row: Row, place: int) -> str:
+        return "excused" if row.cell(place).casefold() in ("ex", "excused", "exempt") else ""
+
+    def filled(self, place: int, values: Mapping[int, str]) -> bytes:
+        """The file to upload, given the new grades by line."""
+        return self.table.rewritten(place, values)
+
+    def _is_remark(self, row: Row) -> bool:
+        first, *others = filter(None, row.cells)
+        is_name = any(self.cell(row, meaning) == first for meaning in NAMES)
+        is_sentence = " " in first and not others and not is_name
+        return is_sentence or bool(re.match(r"# |totals?\b|---|```", first, re.IGNORECASE))
 
 
 def _key(cell: str, where: str) -> str:

@@ -14,7 +14,8 @@ from autograder.lms.archive import (
     is_zip,
     list_zip,
 )
-from autograder.lms.plain import TIMESTAMP
+from autograder.lms.upload import TIMESTAMP
+from autograder.notes import Note
 
 MAX_NESTING = 3
 MAX_NAME_BYTES = 200
@@ -26,38 +27,38 @@ class Stage:
     def __init__(self, allowance: Limit) -> None:
         self._left = allowance
 
-    def fill(self, folder: Path, files: list[tuple[PurePosixPath, Entry]]) -> list[str]:
+    def fill(self, folder: Path, files: list[tuple[PurePosixPath, Entry]]) -> list[Note]:
         """Write the files into `folder`, and return what the instructor should be told."""
         folder.mkdir(parents=True)
-        flags: list[str] = []
-        self._write(folder, files, flags, MAX_NESTING)
-        return flags
+        notes: list[Note] = []
+        self._write(folder, files, notes, MAX_NESTING)
+        return notes
 
     def _write(
-        self, folder: Path, files: list[tuple[PurePosixPath, Entry]], flags: list[str], depth: int
+        self, folder: Path, files: list[tuple[PurePosixPath, Entry]], notes: list[Note], depth: int
     ) -> None:
         written = []
         for path, entry in files:
             target = free_path(folder, path)
             try:
                 entry.copy_to(target)
-            except DAMAGE as error:
+            except DAMAGE:
                 target.unlink(missing_ok=True)
-                flags.append(f"{path} is damaged in its zip and was left out ({error}).")
+                notes.append(Note("file_damaged", detail=str(path)))
             else:
                 written += [target] if is_zip(path) else []
         for archive in written:
             try:
-                self._unpack(archive, flags, depth)
+                self._unpack(archive, notes, depth)
             except CourseError as error:
-                flags.append(f"{error} It was not unpacked.")
+                notes.append(Note("not_unpacked", detail=str(error)))
 
-    def _unpack(self, archive: Path, flags: list[str], depth: int) -> None:
+    def _unpack(self, archive: Path, notes: list[Note], depth: int) -> None:
         if depth == 0:
             raise CourseError(f"{archive.name} lies inside {MAX_NESTING} other zips.")
         with archive.open("rb") as file:
             listing = list_zip(file, archive.name, STUDENT_ZIP_LIMIT)
-            flags += [f"Left out of {archive.name}: {refused}." for refused in listing.refused]
+            notes += [Note("left_in_zip", detail=f"{archive.name}: {r}") for r in listing.refused]
             paths = [entry.path for entry in listing.entries]
             if not any(is_work(path) or path.suffix == ".py" for path in paths):
                 return  # Data, which the notebook may read as a zip.
@@ -67,7 +68,7 @@ class Stage:
             while len({p.parts[0] for p in paths}) == 1 and all(len(p.parts) > 1 for p in paths):
                 paths = [PurePosixPath(*path.parts[1:]) for path in paths]
             self._write(
-                archive.parent, list(zip(paths, listing.entries, strict=True)), flags, depth - 1
+                archive.parent, list(zip(paths, listing.entries, strict=True)), notes, depth - 1
             )
         if not listing.refused:
             archive.unlink()

@@ -7,6 +7,8 @@ from pathlib import PurePosixPath
 from autograder.lms.archive import Entry
 from autograder.lms.identity import Identity
 
+TIMESTAMP = PurePosixPath("timestamp.txt")
+
 
 @dataclass(frozen=True)
 class Context:
@@ -18,6 +20,22 @@ class Context:
     other_assignments: frozenset[str]
     known_keys: frozenset[str]
     """Every student's ids and usernames, case-folded."""
+    test_users: frozenset[str] = frozenset()
+    """The LMS's ids for the accounts with which teachers try a course out."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    """What an LMS says about when work came in, and when it had to."""
+
+    time: datetime | None = None
+    unread_time: str = ""
+    due: datetime | None = None
+    """The student's own due date, where it is not the class's."""
+    extended_to: datetime | None = None
+    unread_extension: str = ""
+    marked_late: bool = False
+    is_draft: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,10 +46,13 @@ class Upload:
     """Where it goes in the student's folder."""
     prefix: str = ""
     attempt: float = 0.0
-    """A sender's uploads with the same number were handed in together; the highest counts."""
+    """A sender's uploads with the same number were handed in together; higher is later."""
     order: float = 0.0
     """Tells which of two downloads holds the newer work. Zero if the LMS gives nothing."""
-    time: datetime | None = None
-    marked_late: bool = False
+    timing: Timing = Timing()
+    alias: PurePosixPath | None = None
+    """Another name by which the notebook may ask for this file."""
     is_receipt: bool = False
     """The LMS wrote it, not the student."""
+    is_rehearsal: bool = False
+    """A teacher handed it in, to see what students see."""

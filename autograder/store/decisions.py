@@ -21,6 +21,9 @@ class Acceptance:
 class Decisions:
     timezone: str = ""
     percent_a_day: float = 0.0
+    grace_minutes: float = 0.0
+    excused: dict[str, str] = field(default_factory=dict)
+    """Each student, with the LMS that excused them, if it was not done here."""
     extensions: dict[str, float] = field(default_factory=dict)
     """In seconds. Each waits here until the student has a submission in the gradebook."""
     scores: dict[str, GivenScore] = field(default_factory=dict)

@@ -62,7 +62,7 @@ def accept(
     when = datetime.now(UTC).isoformat(timespec="seconds")
     with deciding(course, assignment) as decisions:
         for doubt in doubts:
-            whose = EVERYONE if for_all and doubt.note.is_shared else doubt.standing.student
+            whose = EVERYONE if for_all and doubt.note.is_shared else doubt.standing.work_id
             accepted = decisions.accepted.setdefault(whose, {})
             accepted[doubt.standing.digest_of(doubt.note)] = Acceptance(by, when)
 
@@ -70,7 +70,7 @@ def accept(
 def reopen(course: Course, assignment: str, doubts: Sequence[Doubt]) -> None:
     with deciding(course, assignment) as decisions:
         for doubt in doubts:
-            for whose in (EVERYONE, doubt.standing.student):
+            for whose in (EVERYONE, doubt.standing.work_id):
                 decisions.accepted.get(whose, {}).pop(doubt.standing.digest_of(doubt.note), None)
 
 

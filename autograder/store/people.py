@@ -24,6 +24,21 @@ class People:
     students: dict[str, Aliases] = field(default_factory=dict)
 
 
+def is_anonymous(name: str, keys: Mapping[str, str]) -> bool:
+    """Whether an id only stands in for a student or a group, within one assignment."""
+    return not name and all("/" in kind for kind in keys)
+
+
+def anonymous_ids(course: Course, names: Mapping[str, str]) -> dict[str, set[str]]:
+    """Each anonymous id, with the assignments in which it still stands in for someone."""
+    people = read_document(_path(course), People) or People()
+    return {
+        student: {kind.partition("/")[2] for kind in aliases.keys}
+        for student, aliases in people.students.items()
+        if is_anonymous(aliases.label or names.get(student, ""), aliases.keys)
+    }
+
+
 def read_people(course: Course) -> tuple[People, dict[str, list[str]]]:
     """Return the aliases, and each student's `COLUMNS` in the gradebook."""
     rows = {}

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from autograder.base.files import digest_of
 from autograder.notes import Note, Verdict
 
 DIGITS = 6  # Enough for any mark, and 0.1 + 0.2 comes out as 0.3.
-Status = Literal["graded", "unmarked", "provisional", "held", "missing"]
+Status = Literal["graded", "unmarked", "provisional", "held", "missing", "excused"]
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,10 @@ class Lateness:
     """By notebook. Empty where no rule gives a penalty, which nbgrader tells from one of zero."""
     notes: list[Note] = field(default_factory=list)
     is_time_unknown: bool = False
+    is_in_time: bool = False
+    """Both the time and the deadline are known, and it was met."""
+    free_days: int = 0
+    """The free late days that it took."""
 
 
 @dataclass(frozen=True)
@@ -90,9 +94,23 @@ class Standing:
     """A score from `course score`, in place of the grades."""
     seconds: float = 0.0
     """How long the work took to run."""
+    group: str = ""
+    """The id under which the work lies, if it is a group's or came in anonymously."""
+    is_excused: bool = False
+
+    @property
+    def work_id(self) -> str:
+        """Whose folders, records and rows in the gradebook hold the work."""
+        return self.group or self.student
+
+    @property
+    def has_feedback(self) -> bool:
+        return self.status not in ("missing", "excused")
 
     @property
     def status(self) -> Status:
+        if self.is_excused:
+            return "excused"
         if not self.is_scored and not self.given:
             return "held" if self.weighing("hold") else "missing"
         if self.weighing("doubt"):
@@ -118,7 +136,7 @@ class Standing:
 
     @property
     def score(self) -> float | None:
-        """After the late penalty. None for held and missing work."""
+        """After the late penalty. None for held, missing and excused work."""
         if self.given:
             return self.given.points
         earned = sum(grade.score or 0.0 for grade in self.grades)
@@ -127,7 +145,8 @@ class Standing:
     @property
     def flags(self) -> list[str]:
         """All that the instructor should read, the gravest first."""
-        said = [self.told(note) for note in self.weighing("hold", "doubt", "flag")]
+        weights = ("doubt", "flag", "hold") if self.given else ("hold", "doubt", "flag")
+        said = [self.told(note) for note in self.weighing(*weights)]
         return list(dict.fromkeys(said))
 
     @property
@@ -147,6 +166,18 @@ class Standing:
         is_stuck = note.weight == "hold" and not self.given
         way_out = note.way_out(self.assignment, self.student) if is_stuck else ""
         return f"{note.words(self.titles)} {way_out}".strip()
+
+
+def distinct_work(standings: Iterable[Standing]) -> list[Standing]:
+    """One standing for each piece of work, whose `student` is the id under which it lies."""
+    found: dict[str, Standing] = {}
+    for standing in sorted(standings, key=lambda s: (s.work_id, s.student != s.work_id)):
+        if standing.student == standing.work_id and not standing.is_excused:
+            found[standing.student] = standing
+        elif not standing.is_excused:
+            work = replace(standing, student=standing.work_id, name="", email="")
+            found.setdefault(work.student, work)
+    return list(found.values())
 
 
 def tally(standings: Iterable[Standing]) -> str:

@@ -9,9 +9,11 @@ from autograder.base.errors import CourseError
 from autograder.notes import Note
 from autograder.store.course import Course
 from autograder.store.decisions import EVERYONE, read_decisions
+from autograder.store.groups import by_student, read_groups
 from autograder.store.lapses import lapse_of
 from autograder.store.lateness import LatePolicy
 from autograder.store.outline import Outline
+from autograder.store.people import anonymous_ids
 from autograder.store.records import Record, read_control, read_record, submission_digest
 from autograder.store.scrutiny import odd_marks, with_faulty_tests
 from autograder.store.sheet import Submission, read_sheet
@@ -20,6 +22,8 @@ from autograder.store.standing import Standing
 
 def load_standings(course: Course, assignment: str, environment: str = "") -> list[Standing]:
     """Return a standing for everyone who is in the gradebook or handed in work, sorted by id.
+
+    Each member of a group has a standing, with the group's scores. `distinct_work` gives one.
 
     `environment` is the digest of the conditions in which work would be graded now. Work that was
     graded in others keeps its score, but `needs_grading`.
@@ -30,11 +34,12 @@ def load_standings(course: Course, assignment: str, environment: str = "") -> li
         raise CourseError(
             f"The gradebook has no questions for {assignment}. Run `course grade {assignment}`."
         )
-    students = (reader.sheet.students.keys() | reader.folders) - course.excluded
-    standings = [reader.from_grading(student) for student in sorted(students)]
+    holders = reader.holders()
+    standings = [reader.from_grading(holder) for holder in sorted(set(holders.values()))]
     if reader.outline.matches((control := read_control(course, assignment)).source_digest):
         standings = with_faulty_tests(standings, control)
-    return [reader.with_decisions(standing) for standing in standings]
+    work = {standing.student: reader.with_decisions(standing) for standing in standings}
+    return [reader.share(student, work[holders[student]]) for student in sorted(holders)]
 
 
 class _Reader:
@@ -50,10 +55,46 @@ class _Reader:
         self.folders = course.submissions(assignment)
         self.decisions = read_decisions(course, assignment)
         self.policy = LatePolicy(course, assignment, self.sheet, self.decisions)
+        self.groups = by_student(read_groups(course, assignment))
+
+    def holders(self) -> dict[str, str]:
+        """Each student, and the id under which their work lies."""
+        names = {student: name for student, (name, _) in self.sheet.students.items()}
+        anonymous = anonymous_ids(self.course, names)
+        holders: dict[str, str] = {}
+        for student in (names.keys() | self.folders) - self.course.excluded:
+            if group := self.groups.get(student):
+                holders |= {student: group.holder} if student in group.members else {}
+            elif student in self.folders or self.assignment in anonymous.get(
+                student, [self.assignment]
+            ):
+                holders[student] = student
+        return holders
+
+    def share(self, student: str, work: Standing) -> Standing:
+        if student in self.decisions.excused:
+            return replace(self._blank(student), is_excused=True)
+        if not (group := self.groups.get(student)):
+            return work
+        own, notes = (
+            self._blank(student),
+            [Note("group_work", detail=group.name)] * bool(group.name),
+        )
+        return replace(
+            work,
+            student=student,
+            name=own.name,
+            email=own.email,
+            group=group.holder,
+            notes=[*work.notes, *notes],
+        )
+
+    def _blank(self, student: str) -> Standing:
+        name, email = self.sheet.students.get(student, ("", ""))
+        return Standing(student, name, email, self.assignment, self.outline.titles, self.blanks)
 
     def from_grading(self, student: str) -> Standing:
-        name, email = self.sheet.students.get(student, ("", ""))
-        blank = Standing(student, name, email, self.assignment, self.outline.titles, self.blanks)
+        blank = self._blank(student)
         submission = self.sheet.submissions.get(student)
         record = read_record(self.course, self.assignment, student)
         autograded = self.course.folder("autograded", self.assignment, student)
@@ -81,7 +122,7 @@ class _Reader:
         lateness = self.policy.judge(student, is_held=not is_scored)
         return replace(
             standing,
-            notes=[*standing.notes, *lateness.notes],
+            notes=[*standing.notes, *(_staked(note, standing) for note in lateness.notes)],
             lateness=lateness if is_scored else replace(lateness, penalties={}),
         )
 
@@ -166,6 +207,17 @@ class _Reader:
                 "given_overtaken", detail=state, about=f"{given} {standing.test_scores}"
             )
         return replace(standing, given=given, notes=notes)
+
+
+def _staked(note: Note, standing: Standing) -> Note:
+    """What went amiss in handing in may have cost each point that the grader did not give."""
+    lost = {
+        grade.key: grade.max_score - grade.auto
+        for grade in standing.grades
+        if grade.auto is not None and grade.auto < grade.max_score
+    }
+    staked = replace(note, stakes=lost)
+    return note if staked.weight == note.weight else staked
 
 
 def _is_newer(folder: Path | None, submission: Submission) -> bool:

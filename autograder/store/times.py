@@ -3,6 +3,7 @@
 import re
 import warnings
 from datetime import UTC, datetime, tzinfo
+from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser, tz
@@ -14,6 +15,7 @@ EXAMPLE = "2026-10-05 23:59"
 YEARS = range(1970, 3000)
 
 
+@cache
 def zone_named(name: str) -> tzinfo:
     spelling = name.strip().replace(" ", "_").casefold()
     for known in available_timezones():

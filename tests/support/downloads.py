@@ -5,6 +5,7 @@ import zipfile
 from dataclasses import dataclass
 
 from autograder.lms.collect import collect
+from autograder.lms.intake import Options
 from autograder.store.course import Course
 
 
@@ -67,7 +68,7 @@ class Inbox:
     def collect(self, files, roster=None, **options):
         download = self.file("download.zip", files if isinstance(files, bytes) else zipped(files))
         roster = roster and self.file("roster.csv", roster)
-        return collect(self.course, self.assignment, download, roster, **options)
+        return collect(self.course, self.assignment, download, roster, Options(**options))
 
     def submitted(self):
         folders = self.course.submissions(self.assignment)

@@ -73,7 +73,7 @@ def test_a_students_zip_is_unpacked_but_zipped_data_is_not(inbox):
 def test_one_students_bad_zip_is_kept_and_stops_nobody(inbox, monkeypatch, content, flag):
     monkeypatch.setattr(staging, "STUDENT_ZIP_LIMIT", Limit(files=10, size=1000))
     found = inbox.collect({f"{BO}work.zip": content} | ANA)
-    assert flag in found.flags[0]
+    assert flag in found.notes[0][1].words()
     assert inbox.notebooks() == {"ana": "fine", "bo": None}
     assert list(inbox.submitted()["bo"]) == ["work.zip"]
 

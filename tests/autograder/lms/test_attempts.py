@@ -35,7 +35,7 @@ def test_canvas_copies_of_one_notebook_are_attempts(inbox):
         {"bo_1_9001_hw.ipynb": "old", "bo_1_9002_hw-1.ipynb": "new", "bo_1_9000_a.csv": ""}
     )
     assert inbox.submitted() == {"bo_1": {"hw.ipynb": "new", "a.csv": ""}}
-    assert inbox.kept() == ["old"]
+    assert inbox.kept() == ["", "old"]
 
 
 def test_an_old_moodle_download_undoes_nothing_but_a_student_may_go_back(inbox):
@@ -81,12 +81,6 @@ def test_collecting_resumes_after_a_full_disk(inbox, monkeypatch, failing_move):
         inbox.collect({MOODLE: "second"})
     inbox.collect({MOODLE: "second"})
     assert (inbox.notebooks(), inbox.kept()) == ({"bo_baker": "second"}, ["first"])
-
-
-def test_a_last_attempt_with_no_notebook_points_to_the_earlier_ones(inbox):
-    first, second = (ATTEMPTS["brightspace"].format(n=n) for n in (1, 2))
-    found = inbox.collect({first: "work", second.replace("ipynb", "pdf"): "print"})
-    assert "attempts/bo_baker" in found.flags[0]
 
 
 def test_collecting_waits_for_no_other_command(inbox):

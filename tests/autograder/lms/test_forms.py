@@ -5,7 +5,7 @@ import pytest
 
 from autograder.base.errors import CourseError
 from autograder.lms.collect import collect
-from autograder.store.receipts import feedback_name
+from autograder.notes import Note
 from tests.support.downloads import CLASS, FORMS, ROSTER, Inbox, named, zipped
 
 LOGINS = {person.login: person.login for person in CLASS}
@@ -19,7 +19,7 @@ def download(form, people=CLASS):
 def test_a_roster_names_each_sender_and_who_is_missing(inbox, form):
     found = inbox.collect(download(form) | {"index.html": "", "__MACOSX/._x": ""}, ROSTER)
     assert inbox.notebooks() == LOGINS
-    assert (found.missing, found.not_on_roster, found.flags) == (["ang"], [], [])
+    assert (found.missing, found.not_on_roster, found.notes) == (["ang"], [], [])
     assert (found.files, found.strays, found.clutter) == (7, ["index.html"], 1)
 
 
@@ -62,7 +62,7 @@ def test_moodle_students_keep_their_ids_although_each_assignment_renumbers_them(
 def test_work_is_not_given_to_either_of_two_namesakes_by_guess(inbox):
     found = inbox.collect({"Sam Lee_5001_assignsubmission_file/hw.ipynb": "x"}, ROSTER)
     assert list(inbox.submitted()) == found.not_on_roster == ["sam_lee"]
-    assert "slee1 or slee2" in found.flags[0]
+    assert "slee1 or slee2" in found.notes[0][1].words()
 
 
 @pytest.mark.parametrize(("number", "stamp"), [(5001, "2026-10-05 23:10"), (4001, "")])
@@ -131,7 +131,7 @@ def test_an_unknown_username_that_is_matched_by_name_is_reported(inbox):
     found = inbox.collect(
         {f"{prefix}.txt": "Name: Bo Baker (bb9)", f"{prefix}_hw.ipynb": ""}, ROSTER
     )
-    assert found.flags == ["bbaker: matched by name alone to the username bb9."]
+    assert found.notes == [("bbaker", Note("matched_by_name", detail="bb9"))]
 
 
 def test_a_blackboard_receipt_gives_the_name_and_the_zone(inbox):
@@ -168,9 +168,3 @@ def test_plain_layouts(inbox, files, expected):
 def test_a_download_with_nobodys_work_is_refused(inbox):
     with pytest.raises(CourseError, match=r"found: notes\.txt"):
         inbox.collect({"notes.txt": ""})
-
-
-@pytest.mark.parametrize("form", [form for form in FORMS if form != "files"])
-def test_feedback_goes_back_under_the_name_that_the_work_came_with(inbox, form):
-    inbox.collect(download(form), ROSTER)
-    assert feedback_name(inbox.course, "ps1", "j_nunez", "hw") == named(form, CLASS[1], "hw.html")

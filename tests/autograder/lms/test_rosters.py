@@ -1,7 +1,7 @@
 import pytest
 
 from autograder.base.errors import CourseError
-from autograder.lms.roster import distinct_members, read_roster
+from autograder.lms.systems import read_roster
 
 CLEAN = "id,first_name,last_name,email\n102,José,Núñez,jn@x.edu\n103,Bo,Baker,bb@x.edu\n"
 EXPECTED = [("102", "José", "Núñez", "jn@x.edu"), ("103", "Bo", "Baker", "bb@x.edu")]
@@ -27,7 +27,7 @@ VARIANTS = {
 def members(tmp_path, content):
     path = tmp_path / "roster.csv"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return [who for _, who in distinct_members(read_roster(path, "ps1"))]
+    return [who for _, who in read_roster(path, "ps1").people]
 
 
 @pytest.mark.parametrize("variant", VARIANTS)

@@ -45,13 +45,14 @@ def collected(graded, name):
 
 
 @pytest.mark.parametrize(
-    ("seconds", "score"), [(0, 8), (1, 7.2), (86400, 7.2), (86401, 6.4), (1e7, 0)]
+    ("seconds", "score"), [(0, 8), (59.9, 8), (60, 7.2), (86459, 7.2), (86460, 6.4), (1e7, 0)]
 )
 def test_each_day_begun_costs_a_share_of_the_final_score(graded, seconds, score):
     arrive(graded, "ana", seconds=seconds)
     run("due", "ps1", *NEW_YORK, "--penalty", 10)
     ana = results_of(graded)["ana"]
-    assert (ana.score, ana.lateness.is_late, ana.lateness.seconds) == (score, seconds > 0, seconds)
+    assert (ana.score, ana.lateness.is_late) == (score, seconds >= 60)
+    assert ana.lateness.seconds == (seconds if seconds >= 60 else 0)
     assert nbgraders_score(graded) == pytest.approx(score)
 
 

@@ -15,8 +15,16 @@ from tests.support.marked_class import run
 from tests.support.small_course import WRONG_SPREAD, SmallCourse
 
 LMS_FILES = {
-    "canvas": ("Student,ID,Section,hw (1)", '"{p.last}, {p.first}",{p.number},A,'),
-    "moodle": ("Identifier,Full name,Grade", "Participant {p.number},{p.first} {p.last},"),
+    "canvas": (
+        "Student,ID,Section,hw (1)\nPoints Possible,,,20",
+        '"{p.last}, {p.first}",{p.number},A,',
+    ),
+    "moodle": (
+        "Identifier,Full name,Maximum grade,Grade",
+        "Participant {p.number},{p.first} {p.last},20.00,",
+    ),
+    "blackboard": ("Last Name,Username,hw [Total Pts: 20 Score] |7", "{p.last},{p.login},"),
+    "brightspace": ("Username,hw Points Grade <Numeric MaxPoints:20>", "#{p.login},"),
 }
 
 
@@ -52,13 +60,18 @@ def test_a_class_goes_through_the_whole_round(tmp_path, monkeypatch, form):
     run("score", "hw", "slee2", 4, "--comment", "Scored from your printout.")
     run("feedback", "hw")
     with zipfile.ZipFile("feedback/hw.zip") as pages:
-        page = pages.read(named("folders" if form == "files" else form, CLASS[3], "work.html"))
+        name = "work.ipynb" if form == "canvas" else "work.html"
+        page = pages.read(named("folders" if form == "files" else form, CLASS[3], name))
     assert b"Scored from your printout." in page
     if lms_file := LMS_FILES.get(form.split("_")[0]):
         lines = [lms_file[0], *(lms_file[1].format(p=person) for person in CLASS)]
         Path("lms.csv").write_text("\n".join(lines), encoding="utf-8")
-        filled = csv.reader(run("export", "hw", "--fill", "lms.csv").stdout.splitlines()[1:])
-        assert [row[-1] for row in filled] == ["", "9", "6", "4", ""]
+        filled = run("export", "hw", "--fill", "lms.csv", "--scale").stdout.splitlines()
+        grades = [row[-1] for row in csv.reader(filled[1:])]
+        # Canvas's file has its row of maxima, and no row that stays as it was.
+        assert grades == (
+            ["20", "18", "12", "8"] if form == "canvas" else ["", "18", "12", "8", ""]
+        )
 
 
 def test_nbgraders_exchange_works_with_our_grade_and_feedback(tmp_path, monkeypatch):
@@ -87,7 +100,11 @@ def test_nbgraders_exchange_works_with_our_grade_and_feedback(tmp_path, monkeypa
     run("feedback", "hw")
     (row,) = json.loads(run("export", "hw", "--format", "json").stdout)
     assert (row["status"], row["score"], row["late"]) == ("graded", 6, True)
+    small.hand_in("a_mailed_in")
+    run("grade", "hw")
+    run("feedback", "hw")
     stock(exchange.ExchangeReleaseFeedback, root)
+    assert len(list(shared.glob("stats/feedback/*.html"))) == 2
     stock(exchange.ExchangeFetchFeedback, home)
     (fetched,) = home.glob("hw/feedback/*/work.html")
     assert (

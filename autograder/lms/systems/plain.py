@@ -11,13 +11,12 @@ from nbgrader.utils import parse_utc
 from autograder.base.files import is_notebook
 from autograder.lms.archive import DAMAGE, Entry, is_work
 from autograder.lms.identity import Identity
-from autograder.lms.upload import Context, Upload
+from autograder.lms.upload import TIMESTAMP, Context, Timing, Upload
 
-TIMESTAMP = PurePosixPath("timestamp.txt")
 GAP = "[ _.-]+"
 
 
-def read_plain(entries: list[Entry], context: Context) -> list[Upload]:
+def read_download(entries: list[Entry], context: Context) -> list[Upload]:
     wrapper = _wrapper([entry.path for entry in entries if is_work(entry.path)], context)
     inside = [(e, e.path.relative_to(wrapper)) for e in entries if e.path.is_relative_to(wrapper)]
     placed = [*_in_folders(inside, context), *_loose(inside, context)]
@@ -33,7 +32,10 @@ def read_plain(entries: list[Entry], context: Context) -> list[Upload]:
             time = times.get(owner)
             order = time.timestamp() if time else 0.0
             sender, is_stamp = Identity(keys, label=owner, stem=owner), path == TIMESTAMP
-            uploads.append(Upload(entry, sender, path, order=order, time=time, is_receipt=is_stamp))
+            timing = Timing(time)
+            uploads.append(
+                Upload(entry, sender, path, order=order, timing=timing, is_receipt=is_stamp)
+            )
     return uploads
 
 

@@ -1,0 +1,1 @@
+"""Canvas without files: `course pull` and `course push`, through its REST API."""
