@@ -153,18 +153,18 @@ def test_the_instructors_round_ends_in_a_filled_gradebook(in_course):
     def mark_then_drop_the_hidden_test():
         mark()
         assert run("export", "ps1", "--fill", "gradebook.csv", "-o", "upload.csv").exit_code == 0
-        assert uploaded() == ["3", "1", ""]
+        assert uploaded() == ["3", "1"]
         write_assignment(has_hidden_tests=False)
 
     os.chdir("..")
     follow("docs/instructors.md", {"mark": mark_then_drop_the_hidden_test}, {"evaluation": "ps1"})
-    assert uploaded() == ["3", "3", ""]
+    assert uploaded() == ["3", "3"]
 
 
 def test_the_lms_and_feedback_pages_can_be_followed(in_course):
     follow("docs/lms.md", {"mark": mark}, {"bbaker": "slee1", "7": "2"})  # Only Sam lacks a score.
     follow("docs/feedback.md", {"mark": mark})
-    assert uploaded() == ["3", "1", ""]
+    assert uploaded() == ["3", "1"]
     assert Path("feedback/bbaker/ps1/ps1.html").exists() and Path("reports/ps1.html").exists()
 
 
