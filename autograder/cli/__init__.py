@@ -5,7 +5,18 @@ import sys
 import typer
 
 from autograder.base.errors import CourseError
-from autograder.cli import authoring, demo, desk, grading, lms, pages, review, student, verify
+from autograder.cli import (
+    audit,
+    authoring,
+    demo,
+    desk,
+    grading,
+    lms,
+    pages,
+    review,
+    student,
+    verify,
+)
 from autograder.cli.terminal import allow_any_character, say
 
 app = typer.Typer(
@@ -14,7 +25,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (student, authoring, grading, review, lms, desk, pages, demo, verify):
+for group in (student, authoring, grading, review, lms, desk, audit, pages, demo, verify):
     app.add_typer(group.app)
 
 

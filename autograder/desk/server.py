@@ -19,6 +19,7 @@ from tornado.web import Application, HTTPError
 from autograder.base.errors import CourseError
 from autograder.desk import home, marking, rubric_editing, student
 from autograder.desk.access import LOOPBACK, Door
+from autograder.desk.audit import pages as audit
 from autograder.desk.desk import Desk
 from autograder.desk.handler import NO_ENTRY, Handler
 from autograder.desk.showing import address
@@ -36,6 +37,8 @@ PAGES: dict[str, type[Handler]] = {
     "hold": marking.HoldAnswers,
     "save": marking.SaveMarks,
     "rubric": rubric_editing.ChangeRubric,
+    "audit": audit.AuditPage,
+    "pair": audit.PairPage,
 }
 PORTS_TO_TRY = 50
 MAX_REQUEST_BYTES = 50 * 2**20

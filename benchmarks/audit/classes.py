@@ -9,13 +9,19 @@ from collections import defaultdict
 from autograder.base.materials import ASSIGNMENTS
 from autograder.desk.audit.alike import Text, Work
 
-NAMES = """a b x y n i j res result out tmp val values total best score scores labels model data
-    df arr acc err pred preds counts dist d row rows cur found table ans t m k2 idx mask lst""".split()
-VERBS = "compute get find build check return store loop over count fit sort keep make use".split()
-NOUNS = """result labels scores model data rows error table values clusters distances mean best
-    answer list columns predictions""".split()
+NAMES = str.split(
+    "a b x y n i j res result out tmp val values total best score scores labels model data df "
+    "arr acc err pred preds counts dist d row rows cur found table ans t m k2 idx mask lst"
+)
+VERBS = str.split(
+    "compute get find build check return store loop over count fit sort keep make use"
+)
+NOUNS = str.split(
+    "result labels scores model data rows error table values clusters distances mean best "
+    "answer list columns predictions"
+)
 ENDINGS = ["", "", "first", "here", "for each row", "again", "as in the lecture", "and return it"]
-FILLERS = "also really just then very actually quite basically so clearly".split()
+FILLERS = str.split("also really just then very actually quite basically so clearly")
 
 
 def banked_code(assignment: str) -> dict[str, list[str]]:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 from scipy.stats import rankdata
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
@@ -53,7 +53,8 @@ def same_comments(phrases: Sequence[Phrases]) -> Matrix:
 
 def same_oddities(phrases: Sequence[Phrases]) -> Matrix:
     """Honest students do write the same code, so only the rarest of it tells."""
-    return _above_the_usual(_in_common(phrases, lambda holders: 1 / (holders - 1)), CODE_BAR)
+    weight = _in_common(phrases, lambda holders: (1 - holders / len(phrases)) / (holders - 1))
+    return _above_the_usual(weight, CODE_BAR)
 
 
 def same_choices(cells: Sequence[Sequence[Phrases]], size: int) -> Matrix:
@@ -96,7 +97,7 @@ def _shared(phrases: Sequence[Phrases]) -> csr_array | None:
     return csr_array(vectoriser.fit_transform(phrases))
 
 
-def _in_common(phrases: Sequence[Phrases], rarity: Callable[[Matrix], Matrix]) -> Matrix:
+def _in_common(phrases: Sequence[Phrases], rarity: Callable[[Matrix], ArrayLike]) -> Matrix:
     """For each pair, add up how rare the phrases are that both have."""
     if (held := _shared(phrases)) is None:
         return np.zeros((len(phrases), len(phrases)), np.float32)

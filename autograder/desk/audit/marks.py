@@ -36,8 +36,8 @@ class MarkModel:
         self.shares = np.asarray(shares, float)
         self.similarity = similarities(texts)
         length = rankdata([len(text) for text in texts]) / len(texts) - 0.5
-        kernel = self.similarity + LENGTH_WEIGHT * np.outer(length, length) + LEVEL_WEIGHT
-        self._precision = np.linalg.inv(kernel + NOISE * np.eye(len(texts)))
+        self.kernel = self.similarity + LENGTH_WEIGHT * np.outer(length, length) + LEVEL_WEIGHT
+        self._precision = np.linalg.inv(self.kernel + NOISE * np.eye(len(texts)))
         self._pull = self._precision @ (self.shares - 0.5)
 
     @property
