@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from autograder.base.errors import CourseError
 from autograder.base.files import Files, overlay
 from autograder.engine.execution.attempts import Attempts
 from autograder.engine.execution.isolation.self_test import prove_sandbox
@@ -19,10 +20,12 @@ from autograder.engine.execution.job import (
     JobResult,
     Program,
     Setup,
+    Step,
     StepResult,
 )
 from autograder.engine.execution.kernels import Kernel, KernelLost
 from autograder.engine.execution.workspace import remove
+from autograder.engine.runners import kernel_environment
 from autograder.notes import Held
 
 
@@ -30,11 +33,18 @@ def why_no_sandbox() -> str:
     """Say why student code cannot be isolated on this machine; empty if it can."""
     if sys.platform == "linux":
         from autograder.engine.execution.linux.sandbox import why_unavailable
-    elif sys.platform == "darwin":
-        from autograder.engine.execution.isolation.seatbelt import why_unavailable
-    else:
+
+        return why_unavailable()
+    if sys.platform != "darwin":
         return "it needs Linux or macOS (on Windows, grade in WSL)"
-    return why_unavailable()
+    # Apple does not document what a profile must allow, so only a trial can tell.
+    trial = Job([Program("trial", [Step("pass", "student")], "python3")], {})
+    try:
+        with Executor(Setup(environment=kernel_environment("autograde")), 1) as executor:
+            executor.run(trial)
+    except (CourseError, Held, OSError) as error:
+        return f"a trial of macOS's sandbox ended with {str(error)!r}"
+    return ""
 
 
 class Executor:

@@ -44,10 +44,6 @@ PROFILE = """
 """
 
 
-def why_unavailable() -> str:
-    return "" if SANDBOX_EXEC.exists() else f"this Mac has no {SANDBOX_EXEC}"
-
-
 class SeatbeltHost(PlainHost):
     def __init__(self, setup: Setup, workspace: Workspace) -> None:
         super().__init__(setup, workspace)

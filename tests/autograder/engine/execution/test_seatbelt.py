@@ -22,7 +22,7 @@ def small(tmp_path, monkeypatch, pytestconfig):
     stand_in.write_text(f'#!/bin/sh\nexec "{sys.executable}" -P "{script}" "$@"\n')
     stand_in.chmod(0o755)
     monkeypatch.setattr(seatbelt, "SANDBOX_EXEC", stand_in)
-    monkeypatch.setattr(executor, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(executor, "sys", SimpleNamespace(**vars(sys) | {"platform": "darwin"}))
     config = "c.Grader.runner = 'jupyter'\nc.Grader.readable = ['..']"
     return SmallCourse(tmp_path / 'a "quoted" (name' / "course", config=config)
 
@@ -36,6 +36,12 @@ def test_a_notebook_is_graded_and_reaches_only_what_it_was_given(small):
         small.hand_in("ada", add_after("setup", f"{source}json.dump(allowed, open('out', 'w'))"))
         assert points_of(small.grade().records["ada"]) == FULL
     assert json.loads((small.root / "autograded/ada/hw/out").read_text()) == ["data"]
+
+
+def test_a_profile_too_tight_for_a_kernel_counts_as_no_sandbox(small, monkeypatch):
+    """`course release` and `course demo` then go on without one."""
+    monkeypatch.setattr(seatbelt, "PROFILE", seatbelt.PROFILE.replace("network-bind ", ""))
+    assert "a trial of macOS's sandbox" in executor.why_no_sandbox()
 
 
 @pytest.mark.parametrize(
