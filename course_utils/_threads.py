@@ -1,11 +1,15 @@
 """Spreading kernels over the cores with threads that last for one call."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
+from functools import cached_property
 from itertools import pairwise
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -22,6 +26,32 @@ def thread_count(work: float = float("inf")) -> int:
     limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     allowed = int(limit) if limit.isdecimal() and int(limit) > 0 else float("inf")
     return int(min(cores or 1, allowed, work / _WORK_PER_THREAD))
+
+
+class _OneBlasThread:
+    """Keeps matrix products from starting threads inside ours, until the last caller has left."""
+
+    def __init__(self) -> None:
+        self._lock, self._callers = threading.Lock(), 0
+
+    @cached_property
+    def _libraries(self) -> ThreadpoolController:
+        return ThreadpoolController()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._callers:
+                self._limit = self._libraries.limit(limits=1, user_api="blas")
+            self._callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if not self._callers:
+                self._limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()
 
 
 def spread(

@@ -7,18 +7,20 @@ yield a method's state as it works. `lloyd`, `pam`, `clara`, `fanny`, `agglomera
 
 import numpy as np
 
+from course_utils.clustering._chain import merge_along_chain
 from course_utils.clustering._dbscan import DBSCAN, dbscan, dbscan_steps
 from course_utils.clustering._em import em
 from course_utils.clustering._fanny import FANNY, fanny, fanny_steps
 from course_utils.clustering._hierarchy import DIANA, Agglomerative, merge_steps
 from course_utils.clustering._kmeans import KMeans, lloyd, lloyd_steps
-from course_utils.clustering._line import spanning_line
 from course_utils.clustering._mean_shift import MeanShift, mean_shift
 from course_utils.clustering._medoids import CLARA, PAM, clara
-from course_utils.clustering._merging import agglomerate
+from course_utils.clustering._merging import AVERAGE, agglomerate
 from course_utils.clustering._mixture import GaussianMixture, em_steps
 from course_utils.clustering._pam import pam, pam_steps
-from course_utils.distances._measures import measure_rows
+from course_utils.clustering._tracking import TrackedPoints
+from course_utils.distances._measures import Minkowski
+from course_utils.distances._spanning import spanning_line
 
 __all__ = [
     "CLARA",
@@ -51,4 +53,6 @@ def _warm_up() -> None:
     points = np.array([[0.0], [1.0], [2.0], [10.0], [11.0], [12.0]])
     for method in (KMeans, PAM, FANNY, Agglomerative, DIANA, DBSCAN, MeanShift, GaussianMixture):
         method().fit(points)
-    spanning_line(*measure_rows(points, "euclidean"))
+    spanning_line(Minkowski(2.0, 2.0), points)
+    merge_along_chain(Minkowski(2.0, 2.0), points**2, AVERAGE)
+    list(lloyd(TrackedPoints(points, 2), points[:2]))

@@ -21,13 +21,15 @@ from course_utils.clustering._base import (
     all_distances,
     check_cluster_count,
 )
-from course_utils.clustering._line import merges_along, spanning_line
+from course_utils.clustering._chain import merge_along_chain
+from course_utils.clustering._line import merges_along
 from course_utils.clustering._merging import AVERAGE, COMPLETE, SINGLE, WARD, agglomerate
 from course_utils.clustering._splitting import split_all
 from course_utils.distances._measures import Measure, Minkowski, measure_rows
+from course_utils.distances._spanning import spanning_line
 
 _LINKAGES = {"single": SINGLE, "complete": COMPLETE, "average": AVERAGE, "ward": WARD}
-_FEW_ROWS = 1000  # up to here the matrix is the faster way to single linkage
+_FEW_ROWS = 1000  # up to here the plain loop is as fast as any short cut
 
 
 @kernel
@@ -142,16 +144,9 @@ class Agglomerative(_Hierarchy):
 
     def _build(self, measure: Measure, rows: Matrix) -> Matrix:
         linkage = _LINKAGES[check_choice("linkage", self.linkage, _LINKAGES)]
-        if (
-            linkage == SINGLE
-            and len(rows) > _FEW_ROWS
-            and isinstance(measure, Minkowski)
-            and measure.certain
-        ):
-            order, gaps = spanning_line(measure, rows)
-            if np.diff(np.sort(gaps)).all():  # only the matrix can break ties as R does
-                merges = merges_along(order, gaps)
-                merges[:, :2].sort()
+        if len(rows) > _FEW_ROWS and measure.certain:
+            merges = _merges_if_untied(measure, rows, linkage)
+            if merges is not None:
                 return merges
         D = measure.pairwise(rows, lower=False) if measure.certain else all_distances(measure, rows)
         return agglomerate(D, linkage)
@@ -159,6 +154,18 @@ class Agglomerative(_Hierarchy):
     def _summary_lines(self) -> Iterator[str]:
         yield self._headline(f"Agglomerative hierarchy ({self.linkage} linkage)")
         yield f"Agglomerative coefficient: {self.coefficient_:.4f}"
+
+
+def _merges_if_untied(measure: Measure, rows: Matrix, linkage: int) -> Matrix | None:
+    """Take a short cut, or return None: only `agglomerate` can break ties as R does."""
+    if linkage == SINGLE and isinstance(measure, Minkowski):
+        order, gaps = spanning_line(measure, rows)
+        if not np.diff(np.sort(gaps)).all():
+            return None
+        merges = merges_along(order, gaps)
+        merges[:, :2].sort()
+        return merges
+    return merge_along_chain(measure, rows, linkage)
 
 
 class Merge(NamedTuple):

@@ -29,6 +29,7 @@ from course_utils.clustering._centres import (
     pick_starts,
     within_squares,
 )
+from course_utils.clustering._tracking import WORTH_TRACKING, TrackedPoints
 
 
 class Step(NamedTuple):
@@ -75,6 +76,10 @@ def _as_centres(centres: Table, points: Matrix, name: str) -> Matrix:
     return matrix
 
 
+def _for_lloyd(points: Matrix, k: int) -> Any:
+    return TrackedPoints(points, k) if k * points.size > WORTH_TRACKING else points
+
+
 class _Run(NamedTuple):
     inertia: float
     within_ss: Vector
@@ -103,7 +108,9 @@ class KMeans(Clusterer):
     Attributes
     ----------
     labels_ : ndarray of shape (n,)
+        Each row's cluster.
     cluster_centers_ : ndarray of shape (n_clusters, n_columns)
+        Each cluster's mean.
     within_ss_ : ndarray of shape (n_clusters,)
         Each cluster's sum of squares.
     inertia_ : float
@@ -142,7 +149,7 @@ class KMeans(Clusterer):
         starts = self._starts(points, k)
 
         def descend(centres: Matrix) -> _Run:
-            last, n_iter, converged = run(lloyd(points, centres), max_iter)
+            last, n_iter, converged = run(lloyd(_for_lloyd(points, k), centres), max_iter)
             within_ss = within_squares(points, *last)
             return _Run(sum(within_ss.tolist()), within_ss, last, n_iter, converged)
 
@@ -202,12 +209,7 @@ class KMeans(Clusterer):
     def predict(self, X: Table) -> Indices:
         """Return the cluster whose centre is nearest to each row."""
         points = self._new_points(X)
-        parts = spread_ranges(
-            lambda a, b: nearest_centre(points[a:b], self._centres),
-            len(points),
-            len(self._centres) * points.size / 4,
-        )
-        return self._rank[np.concatenate(parts)]
+        return self._rank[nearest_centre(_for_lloyd(points, len(self._centres)), self._centres)]
 
     def score(self, X: Table, y: object = None) -> float:
         """Return minus the sum of squared distances to the nearest centres."""

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from course_utils._compile import kernel
+from course_utils._linking import inner_kernel
 from course_utils._validation import Indices, Matrix, Vector
 
 SINGLE, COMPLETE, AVERAGE, WARD = 0, 1, 2, 3
@@ -23,7 +24,7 @@ class Clusters(NamedTuple):
     D: Matrix  # above the diagonal, the distances between clusters; squared for Ward's linkage
     linkage: int
     alive: Rows  # begins with the rows that hold a cluster
-    count: Indices  # how many they are, in one cell
+    n_alive: Indices  # how many they are, in one cell
     size: Vector
     node: Indices  # the cluster's number in scipy's form
     partner: Indices
@@ -45,7 +46,7 @@ def agglomerate(D: Matrix, linkage: int) -> Matrix:
     return merges
 
 
-@kernel
+@inner_kernel
 def linked(
     linkage: int, to_a: float, to_b: float, a_to_b: float, size_a: float, size_b: float, size: float
 ) -> float:
@@ -60,7 +61,7 @@ def linked(
     return total / (size_a + size_b + size)
 
 
-@kernel
+@inner_kernel
 def _least_of(values: Vector, among: Rows) -> tuple[int, float]:
     """Return the first of `among` to have the least value, and that value."""
     first, least = -1, np.inf
@@ -72,7 +73,7 @@ def _least_of(values: Vector, among: Rows) -> tuple[int, float]:
     return first, least
 
 
-@kernel
+@inner_kernel
 def _place_of(row: int, alive: Rows) -> int:
     low, high = 0, len(alive) - 1
     while low < high:
@@ -81,7 +82,7 @@ def _place_of(row: int, alive: Rows) -> int:
     return low
 
 
-@kernel
+@inner_kernel
 def _square(D: Matrix) -> None:
     total = 0.0
     for i in range(len(D)):
@@ -100,24 +101,24 @@ def each_row_alone(D: Matrix, linkage: int) -> Clusters:
     if linkage == WARD:
         _square(D)
     size, gap = np.empty(n), np.empty(n)
-    node, partner, count = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(1, np.int64)
+    node, partner, n_alive = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(1, np.int64)
     alive: Rows = np.empty(n, np.uint32)
-    count[0] = n
+    n_alive[0] = n
     for i in range(n):
         alive[i], node[i], size[i] = i, i, 1.0
     for i in range(n):
         partner[i], gap[i] = _least_of(D[i], alive[i + 1 :])
-    return Clusters(D, linkage, alive, count, size, node, partner, gap)
+    return Clusters(D, linkage, alive, n_alive, size, node, partner, gap)
 
 
-@kernel
+@inner_kernel
 def closest_pair(clusters: Clusters) -> tuple[int, int, float]:
     """Return the rows of the two closest clusters, the earlier first, and their distance."""
-    a, gap = _least_of(clusters.gap, clusters.alive[: clusters.count[0]])
+    a, gap = _least_of(clusters.gap, clusters.alive[: clusters.n_alive[0]])
     return a, clusters.partner[a], np.sqrt(gap) if clusters.linkage == WARD else gap
 
 
-@kernel
+@inner_kernel
 def write_down(row: Vector, clusters: Clusters, a: int, b: int, height: float) -> None:
     """Describe a merge as scipy does: the two clusters, their distance and the new size."""
     node, size = clusters.node, clusters.size
@@ -125,14 +126,14 @@ def write_down(row: Vector, clusters: Clusters, a: int, b: int, height: float) -
     row[2], row[3] = height, size[a] + size[b]
 
 
-@kernel
+@inner_kernel
 def merge(clusters: Clusters, a: int, b: int) -> None:
     """Put cluster b into cluster a, and bring the other clusters' distances up to date."""
-    D, linkage, alive, count, size, node, partner, gap = clusters
-    alive = alive[: count[0]]
+    D, linkage, alive, n_alive, size, node, partner, gap = clusters
+    alive = alive[: n_alive[0]]
     place_a, place_b = _place_of(a, alive), _place_of(b, alive)
     a_to_b, size_a, size_b = D[a, b], size[a], size[b]
-    node[a], size[a] = 2 * len(D) - count[0], size_a + size_b
+    node[a], size[a] = 2 * len(D) - n_alive[0], size_a + size_b
     for i in alive[:place_a]:
         D[i, a] = merged = linked(linkage, D[i, a], D[i, b], a_to_b, size_a, size_b, size[i])
         if merged < gap[i]:  # rounding can pull an average below both its parts
@@ -143,7 +144,7 @@ def merge(clusters: Clusters, a: int, b: int) -> None:
         D[a, i] = linked(linkage, D[a, i], D[b, i], a_to_b, size_a, size_b, size[i])
     for place in range(place_b, len(alive) - 1):
         alive[np.uint64(place)] = alive[np.uint64(place + 1)]
-    count[0] -= 1
+    n_alive[0] -= 1
     alive = alive[:-1]
     for place in range(place_b):
         i = alive[place]

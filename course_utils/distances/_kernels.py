@@ -7,7 +7,8 @@ R's order, so distances agree to the last bit and ties fall the same way.
 
 import numpy as np
 
-from course_utils._compile import kernel
+from course_utils._compile import kernel, lean_kernel
+from course_utils._linking import inner_kernel
 from course_utils._validation import Indices, Matrix, Vector
 
 NUMERIC, NOMINAL, LOGICAL = 0, 1, 2
@@ -15,7 +16,7 @@ _STRIP = 512
 _TILE = 32
 
 
-@kernel
+@inner_kernel
 def _add_powers(totals: Vector, x: float, others: Vector, power: float) -> None:
     if power == 2:
         for j in range(len(totals)):
@@ -31,7 +32,24 @@ def _add_powers(totals: Vector, x: float, others: Vector, power: float) -> None:
             totals[j] += abs(x - others[j]) ** power
 
 
-@kernel
+@inner_kernel
+def sum_powers(totals: Vector, row: Vector, columns: Matrix, first: int, power: float) -> None:
+    """Set totals[j] to Σ |difference|^power between `row` and column `first + j` of `columns`."""
+    for j in range(len(totals)):
+        totals[j] = 0.0
+    in_fours = len(row) // 4 * 4 if power == 2 else 0  # to read and write the totals less often
+    for c in range(0, in_fours, 4):
+        w, x, y, z = row[c], row[c + 1], row[c + 2], row[c + 3]
+        ws, xs = columns[c][first:], columns[c + 1][first:]
+        ys, zs = columns[c + 2][first:], columns[c + 3][first:]
+        for j in range(len(totals)):
+            dw, dx, dy, dz = w - ws[j], x - xs[j], y - ys[j], z - zs[j]
+            totals[j] = totals[j] + dw * dw + dx * dx + dy * dy + dz * dz
+    for c in range(in_fours, len(row)):
+        _add_powers(totals, row[c], columns[c][first:], power)
+
+
+@inner_kernel
 def _sum_over_shared_columns(
     totals: Vector, row: Vector, columns: Matrix, first: int, power: float, scratch: Matrix
 ) -> None:
@@ -60,10 +78,7 @@ def fill_minkowski(
         for i in range(len(rows)):
             first = max(strip, skip[i])
             totals = out[i][first : strip + _STRIP]
-            for j in range(len(totals)):
-                totals[j] = 0.0
-            for c in range(len(columns)):
-                _add_powers(totals, rows[i, c], columns[c][first:], power)
+            sum_powers(totals, rows[i], columns, first, power)
             n_missing = 0
             for j in range(len(totals)):
                 n_missing += totals[j] != totals[j]
@@ -104,7 +119,7 @@ def fill_gower(
                 totals[j] /= compared[j]
 
 
-@kernel
+@lean_kernel
 def mirror(D: Matrix, start: int, stop: int) -> None:
     """Complete rows `start` to `stop` from the part of D above the diagonal."""
     for top in range(start, stop, _TILE):
@@ -118,7 +133,7 @@ def mirror(D: Matrix, start: int, stop: int) -> None:
             D[i, i] = 0.0
 
 
-@kernel
+@lean_kernel
 def count_faults(D: Matrix, start: int, stop: int) -> int:
     """Count signs, in rows `start` to `stop`, that D is not finite, symmetric and non-negative."""
     faults = 0
