@@ -1,7 +1,7 @@
 """How inner loops are compiled.
 
-Compiling is what a student waits for on a new machine, so kernels come in three kinds, and the
-plainest kind that will do compiles fastest.
+Compiling is what a student waits for on a new machine, and a lean kernel compiles faster than a
+plain one. `_linking` has the functions that only kernels call.
 """
 
 import gc

@@ -23,14 +23,19 @@ from course_utils._compile import Function, lean_kernel
 _loaders: dict[Callable[..., object], Callable[[], None]] = {}
 
 
-def inner_kernel(function: Function, *, returns_view: bool = False) -> Function:
-    """Make `function` part of each kernel that calls it. It must not make an array."""
+def inner_kernel(function: Function, *, makes_arrays: bool = False) -> Function:
+    """Make `function` part of each kernel that calls it.
+
+    Unless it `makes_arrays`, it may neither make nor return one, and counts no references. A lean
+    kernel may call such a function only for a view of an array that it was given.
+    """
 
     @cache
     def translate(argument_types: tuple[types.Type, ...]) -> Any:
-        flags, target, typing = Flags(), cpu_target.target_context, cpu_target.typing_context
+        flags: Any = Flags()
+        target, typing = cpu_target.target_context, cpu_target.typing_context
         flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-        flags.error_model, flags.nrt, flags.forceinline = "numpy", returns_view, True
+        flags.error_model, flags.nrt, flags.forceinline = "numpy", makes_arrays, True
         part = _Part(target.codegen(), function.__name__)
         return compile_extra(typing, target, function, argument_types, None, flags, {}, part)
 

@@ -12,6 +12,8 @@ import time
 import course_utils
 from benchmarks.algorithms import clustering_cases, ensemble_cases
 from benchmarks.algorithms.case import Case
+from benchmarks.algorithms.compiling import compiling_table
+from benchmarks.algorithms.large_cases import large_cases
 from benchmarks.algorithms.memory import memory_table
 from benchmarks.algorithms.timing import Timing, time_python, time_r
 
@@ -62,15 +64,17 @@ def measure(case: Case, scale: int, cpu: bool) -> tuple[list[str], bool]:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.algorithms", description=__doc__)
     parser.add_argument(
-        "--only", default="", help="run the jobs with this in their name, or 'memory'"
+        "--only", default="", help="run the jobs with this in their name, 'memory' or 'compiling'"
     )
     parser.add_argument("--scales", default="1,10,100", help="multiples of the lecture's size")
+    parser.add_argument("--share", type=float, default=1, help="of the rows of the large jobs")
     parser.add_argument("--cpu", action="store_true", help="count CPU time, for a busy machine")
     options = parser.parse_args()
     scales = [int(scale) for scale in options.scales.split(",")]
     only = options.only.lower()
-    cases = [c for c in clustering_cases.CASES + ensemble_cases.CASES if only in c.name.lower()]
-    if not cases and only != "memory":
+    cases = clustering_cases.CASES + ensemble_cases.CASES + large_cases(options.share)
+    cases = [case for case in cases if only in case.name.lower()]
+    if not cases and only not in ("memory", "compiling"):
         parser.error(f"no job has {options.only!r} in its name")
     if not shutil.which("Rscript"):
         print("Rscript is not on PATH, so R is left out.", file=sys.stderr)
@@ -86,6 +90,8 @@ def main() -> int:
             print(f"| {' | '.join(cells)} |", flush=True)
     if only == "memory" or (not only and 100 in scales):
         print("", *memory_table(), sep="\n")
+    if only == "compiling" or (not only and 100 in scales):
+        print("", *compiling_table(options.cpu), sep="\n")
     return 0 if all_agree else 1
 
 

@@ -55,4 +55,5 @@ def _warm_up() -> None:
         method().fit(points)
     spanning_line(Minkowski(2.0, 2.0), points)
     merge_along_chain(Minkowski(2.0, 2.0), points**2, AVERAGE)
-    list(lloyd(TrackedPoints(points, 2), points[:2]))
+    tracked = TrackedPoints(points, 2)
+    tracked.means(tracked.nearest(points[:2]), points[:2])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import cKDTree
 
-from course_utils._compile import kernel
+from course_utils._compile import kernel, lean_kernel
 from course_utils._threads import spread_ranges
 from course_utils._validation import Indices, Mask, Matrix
 
@@ -31,7 +31,7 @@ class _Boxes(NamedTuple):
     reach: float  # the radius, before the root is taken
 
 
-@kernel
+@lean_kernel
 def _measure(boxes: _Boxes) -> None:
     """Halve the points as scipy's tree does, and find each box's extent and open points."""
     points, _, start, stop, low, high, leaf, is_open, n_open, _, _, _ = boxes

@@ -1,11 +1,13 @@
 """Expectation-maximisation for a mixture of Gaussians."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from course_utils._compile import kernel
+from course_utils._linking import inner_kernel
 from course_utils._validation import Matrix, Vector
 
 
@@ -25,7 +27,7 @@ class Round(NamedTuple):
     log_likelihood: float
 
 
-@kernel
+@partial(inner_kernel, makes_arrays=True)
 def _cholesky(covariance: Matrix) -> Matrix:
     """Return the lower triangle L of L·Lᵀ = covariance; NaN spreads if there is none."""
     factor = np.zeros(covariance.shape)
@@ -38,7 +40,7 @@ def _cholesky(covariance: Matrix) -> Matrix:
     return factor
 
 
-@kernel
+@partial(inner_kernel, makes_arrays=True)
 def _log_joint(columns: Matrix, mixture: Mixture) -> Matrix:
     """Return log(weight × density) for each component and row."""
     d, n = columns.shape

@@ -6,8 +6,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from course_utils._compile import kernel
+from course_utils._compile import lean_kernel
 from course_utils._labels import rank_by_appearance
+from course_utils._linking import inner_kernel
 from course_utils._validation import (
     Matrix,
     Table,
@@ -42,7 +43,7 @@ class _Totals(NamedTuple):
     scatter: Vector  # Σᵢ w[i, v] pull[v, i]
 
 
-@kernel
+@inner_kernel
 def _reweigh(D: Matrix, i: int, shares: Vector, exponent: float, totals: _Totals) -> None:
     """Bring the running sums up to date with row i's new memberships."""
     for v in range(len(shares)):
@@ -55,7 +56,7 @@ def _reweigh(D: Matrix, i: int, shares: Vector, exponent: float, totals: _Totals
             pull[j] += change * distances[j]
 
 
-@kernel
+@inner_kernel
 def _best_shares(i: int, exponent: float, totals: _Totals, shares: Vector) -> None:
     """Share row i among the clusters in inverse proportion to a power of its distance from each."""
     closest, least = 0, np.inf
@@ -77,7 +78,7 @@ def _best_shares(i: int, exponent: float, totals: _Totals, shares: Vector) -> No
         shares[v] = shares[v] / kept if 0 < kept < np.inf else int(v == closest)
 
 
-@kernel
+@lean_kernel
 def sweep(D: Matrix, membership: Matrix, exponent: float, totals: _Totals, improve: bool) -> float:
     """Visit the rows in order, improving their memberships if asked, and return the objective."""
     for i in range(len(D)):

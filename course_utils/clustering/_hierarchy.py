@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from course_utils._compile import kernel
+from course_utils._compile import kernel, lean_kernel
 from course_utils._labels import rank_by_appearance
 from course_utils._validation import (
     Indices,
@@ -44,7 +44,7 @@ def _undo_last_merges(merges: Matrix, k: int) -> Indices:
     return cluster[:n]
 
 
-@kernel
+@lean_kernel
 def _coefficient(merges: Matrix) -> float:
     """Return the mean over rows of 1 − (height at which it stops being alone) / (top height)."""
     n, total = len(merges) + 1, 0.0

@@ -1,5 +1,6 @@
 """Building a hierarchy from the bottom up."""
 
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -94,7 +95,7 @@ def _square(D: Matrix) -> None:
         raise ValueError("The squared distances overflow to infinity. Rescale the columns.")
 
 
-@kernel
+@partial(inner_kernel, makes_arrays=True)
 def each_row_alone(D: Matrix, linkage: int) -> Clusters:
     """Make a cluster of every row."""
     n = len(D)

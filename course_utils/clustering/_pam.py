@@ -1,11 +1,13 @@
 """Partitioning around medoids: the BUILD and SWAP phases, on a distance matrix."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from course_utils._compile import kernel
+from course_utils._linking import inner_kernel
 from course_utils._validation import Indices, Matrix, Table, Vector
 from course_utils.clustering._base import check_cluster_count
 from course_utils.distances._precomputed import as_distance_matrix
@@ -75,7 +77,7 @@ def build(D: Matrix, k: int) -> Indices:
     return medoids
 
 
-@kernel
+@partial(inner_kernel, makes_arrays=True)
 def _swap_estimates(D: Matrix, k: int, labels: Indices, nearest: Vector, second: Vector) -> Matrix:
     """Return the change in cost from exchanging each medoid for each row, in one pass.
 

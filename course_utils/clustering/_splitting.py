@@ -1,15 +1,18 @@
 """Building a hierarchy from the top down, by splinter groups."""
 
+from functools import partial
+
 import numpy as np
 
 from course_utils._compile import kernel
+from course_utils._linking import inner_kernel
 from course_utils._validation import Indices, Mask, Matrix, Vector
 from course_utils.clustering._line import merges_along
 
 _NEAR_TIE = 1e-10
 
 
-@kernel
+@inner_kernel
 def _survey(D: Matrix, members: Indices, totals: Vector) -> float:
     """Set each member's total distance to the others, and return the cluster's diameter."""
     diameter = 0.0
@@ -22,7 +25,7 @@ def _survey(D: Matrix, members: Indices, totals: Vector) -> float:
     return diameter
 
 
-@kernel
+@inner_kernel
 def _exact_urge(D: Matrix, members: Indices, gone: Mask, i: int, n_gone: int) -> float:
     to_rest = to_splinter = 0.0
     for j in members:
@@ -33,7 +36,7 @@ def _exact_urge(D: Matrix, members: Indices, gone: Mask, i: int, n_gone: int) ->
     return to_rest / (len(members) - n_gone - 1) - to_splinter / n_gone
 
 
-@kernel
+@inner_kernel
 def _next_to_leave(
     D: Matrix, members: Indices, gone: Mask, urges: Vector, n_gone: int, slack: float
 ) -> int:
@@ -57,7 +60,7 @@ def _next_to_leave(
     return leaver
 
 
-@kernel
+@partial(inner_kernel, makes_arrays=True)
 def splinter(D: Matrix, members: Indices, totals: Vector, gone: Mask, diameter: float) -> None:
     """Mark in `gone` the outermost member, and all who then prefer its group to the rest."""
     leaver = members[0]
@@ -82,7 +85,7 @@ def splinter(D: Matrix, members: Indices, totals: Vector, gone: Mask, diameter: 
             return
 
 
-@kernel
+@partial(inner_kernel, makes_arrays=True)
 def _divide(
     D: Matrix, members: Indices, totals: Vector, gone: Mask, diameter: float
 ) -> tuple[int, float, float]:

@@ -6,6 +6,7 @@ prediction, or the number of a class.
 """
 
 import copy
+import warnings
 import zlib
 from dataclasses import dataclass
 from typing import Any
@@ -140,6 +141,13 @@ class TreeTrainer:
         self._template = clone(template)
         self._schema, data = read_data(table, y, classes)
         self._cart = Cart.configure(template, data)
+        needed = self._cart.growers.rules.min_split
+        if len(y) < needed and np.ptp(y) > 0:
+            warnings.warn(
+                f"These trees split only {needed} rows or more, and there are {len(y)}, so the "
+                "model will be a constant. Lower the trees' min_samples_split or min_samples_leaf.",
+                stacklevel=4,
+            )
         self._ones = np.ones(len(y))
         self.training = data.columns
         work = growing_work(data)

@@ -79,8 +79,8 @@ class ResidualTrees:
         tree, leaves = self._grower.tree, self._leaves[:-1]
         residuals, weight = tree.data.y, tree.weight * tree.copies
         variance = np.abs(residuals) * (1 - np.abs(residuals))  # p(1 − p), whatever the class
-        slopes = np.bincount(leaves, weight * residuals, len(nodes))
-        curvatures = np.bincount(leaves, weight * variance, len(nodes))
+        slopes: Any = np.bincount(leaves, weight * residuals, len(nodes))
+        curvatures: Any = np.bincount(leaves, weight * variance, len(nodes))
         damping = 1.0 if n_scores == 1 else (n_scores - 1) / n_scores
         _set_newton_values(nodes, damping * slopes, curvatures, self.rules.min_leaf)
         return nodes["value"][leaves]

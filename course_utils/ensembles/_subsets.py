@@ -2,7 +2,7 @@
 
 import numpy as np
 from numba import float64, int64, typeof, uint32
-from numba.types import Tuple
+from numba.core.types import Tuple
 
 from course_utils._linking import inner_kernel, optional_kernel
 from course_utils._validation import Indices, Matrix, Vector

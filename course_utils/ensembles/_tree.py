@@ -126,7 +126,7 @@ class Tree(Model):
         return table.assign(
             cases=nodes["count"],
             prediction=self._decode(nodes["value"]),
-            feature=[self._name(node) for node in nodes],
+            feature=np.array([self._name(node) for node in nodes], dtype=object),
             threshold=np.where(is_leaf | (nodes["n_levels"] > 0), np.nan, nodes["threshold"]),
             gain=nodes["gain"],
             is_leaf=is_leaf,

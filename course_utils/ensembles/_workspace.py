@@ -94,7 +94,7 @@ def _smallest_workspace() -> Growing:
 GROWING = numba.typeof(_smallest_workspace())
 
 
-@partial(inner_kernel, returns_view=True)
+@partial(inner_kernel, makes_arrays=True)
 def rows_of(lists: Order, note: Any, f: int) -> Rows:
     """Return a node's rows in order of feature `f`."""
     return lists[note.depth & 1, f, note.start : note.stop]

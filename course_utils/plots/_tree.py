@@ -103,7 +103,7 @@ def _text(nodes: pd.DataFrame, at: int, classifies: bool) -> str:
 
 def _font_size(nodes: pd.DataFrame, ax: Axes) -> float:
     """Return the largest size at which no box touches its neighbour, or the answers below it."""
-    width, height = ax.bbox.size * 72 / ax.figure.dpi
+    width, height = np.array(ax.bbox.size) * 72 / ax.figure.dpi
     lines = nodes["text"].str.split("\n")
     widths = lines.map(lambda text: _LETTER_WIDTH * max(map(len, text)) + 1)
     tallest = _LINE_HEIGHT * (lines.map(len).max() + 2)

@@ -48,7 +48,7 @@ def known_exceptions(model):
     return {"check_sample_weight_equivalence_on_dense_data": why}
 
 
-@pytest.mark.filterwarnings("ignore:Each tree sees", "ignore:.*boosting could not use")
+@pytest.mark.filterwarnings("ignore:.*will be a constant", "ignore:.*boosting could not use")
 @parametrize_with_checks(
     [*MODELS, en.BaggingRegressor(Ridge(), 3)], expected_failed_checks=known_exceptions
 )
@@ -213,6 +213,16 @@ def test_bad_uses_of_a_fitted_model():
             use()
 
 
-def test_gradient_boosting_warns_when_it_cannot_split():
-    with pytest.warns(UserWarning, match="15 rows, too few for two leaves of 10"):
-        en.GradientBoostingRegressor().fit(X[:30], Y[:30])
+@pytest.mark.parametrize(
+    ("model", "n_rows", "message"),
+    [
+        (en.GradientBoostingRegressor(), 30, "15 rows, too few for two leaves of 10"),
+        (en.GradientBoostingClassifier(), 30, "15 rows, too few for two leaves of 10"),
+        (en.BaggingClassifier(), 19, "only 20 rows or more, and there are 19"),
+        (en.RandomForestRegressor(min_samples_leaf=9), 17, "only 18 rows"),
+    ],
+)
+def test_an_ensemble_warns_when_its_trees_cannot_split(model, n_rows, message):
+    with pytest.warns(UserWarning, match=message) as caught:
+        model.fit(X[:n_rows], Y[:n_rows])
+    assert caught[0].filename == __file__

@@ -9,7 +9,7 @@ import pytest
 
 from course_utils import datasets, plots
 from course_utils.ensembles import GradientBoostingRegressor, TreeClassifier, TreeRegressor
-from course_utils.plots._tree import tree
+from course_utils.plots import tree
 
 
 @pytest.fixture(autouse=True)
