@@ -30,10 +30,11 @@ def audit(
     from autograder.desk.audit.writing import read_writing
     from autograder.store.course import Course
     from autograder.store.outline import Outline
+    from autograder.store.standing import distinct_work
     from autograder.store.standings import load_standings
 
     course, assignment = Course.open(), assignment.rstrip("/")
-    standings = load_standings(course, assignment)
+    standings = distinct_work(load_standings(course, assignment))
     writing = read_writing(course, assignment, standings)
     outliers, tendencies = second_look(course, assignment, standings, writing.works)
     likenesses = writing.comparison.likenesses

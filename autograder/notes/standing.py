@@ -83,6 +83,13 @@ KINDS = {
         MARK_IT,
         is_about_a_mark=True,
     ),
+    "second_opinion": Kind(
+        "doubt",
+        "The mark on {cell} awaits a second opinion.",
+        "A marker has asked for a second opinion",
+        "Save or confirm the mark, with `course mark {assignment}`.",
+        is_about_a_mark=True,
+    ),
     "mark_out_of_range": Kind(
         "doubt",
         "{cell} is marked {detail}.",

@@ -57,7 +57,8 @@ def renamed(source: str, rng: random.Random) -> str:
     tree = ast.parse(source)
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     own = sorted({node.id for node in names if isinstance(node.ctx, ast.Store)})
-    new = dict(zip(own, rng.sample(NAMES, len(NAMES)), strict=False))
+    free = sorted(set(NAMES) - {node.id for node in names})
+    new = dict(zip(own, rng.sample(free, len(free)), strict=False))
     for node in names:
         node.id = new.get(node.id, node.id)
     return ast.unparse(tree)

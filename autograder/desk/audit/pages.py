@@ -10,7 +10,7 @@ from autograder.desk.handler import Handler
 from autograder.desk.showing import address
 from autograder.store.leads import confirm_mark
 from autograder.store.outline import Outline
-from autograder.store.standing import Standing
+from autograder.store.standing import Standing, distinct_work
 from autograder.store.standings import load_standings
 
 if TYPE_CHECKING:  # scikit-learn is slow to load, and the desk's first page does without it.
@@ -24,7 +24,7 @@ class _AuditHandler(Handler):
         """Marks change all the time, but what the class wrote is read again only if it has."""
         from autograder.desk.audit.writing import read_writing
 
-        standings = load_standings(self.course, self.assignment)
+        standings = distinct_work(load_standings(self.course, self.assignment))
         work = [(s.student, s.submission_digest, s.is_scored, s.given) for s in standings]
         key = digest_of([self.course.root, Outline(self.course, self.assignment).digest, work])
         if not (writing := _latest.get(key)):

@@ -57,7 +57,8 @@ def test_the_desk_shows_a_pair_and_takes_a_confirmation(audited, tmp_path):
                 page.get_by_text("No mark stands far").wait_for()
                 page.get_by_role("link", name="twin2").click()
                 page.locator("mark").first.wait_for()
-                one, other = page.locator("mark").all_inner_texts()
+                sides = page.locator(".typed").all()
+                one, other = (" ".join(side.locator("mark").all_inner_texts()) for side in sides)
                 assert one == other and "document.title" in one
                 assert page.title() != "ran"
         finally:
