@@ -19,7 +19,7 @@ def digests_of_tests(settings: Settings) -> dict[str, str]:
     """Hash each test with the locked code above it and the supplied files that the master names."""
     code = "\n".join(cell.solution or cell.source for m in settings.masters for cell in m.code)
     named = {n: c for n, c in settings.supplied.items() if PurePosixPath(n).stem in code}
-    digests, shared = {}, [_files_digest(named)]
+    digests, shared = {}, [files_digest(named)]
     for master in settings.masters:
         for cell in master.code:
             if cell.role == "test":
@@ -39,7 +39,7 @@ def bases_of(
         for name, content in files.items()
         if not is_notebook(name) and name not in RECEIPTS and settings.supplied.get(name) != content
     }
-    other_files = _files_digest(others) if others else ""
+    other_files = files_digest(others) if others else ""
     bases = {}
     for master in settings.masters:
         answers = {}
@@ -73,5 +73,5 @@ def _blank(notebook: Repaired) -> Iterator[str]:
             yield cell.name
 
 
-def _files_digest(files: Files) -> str:
+def files_digest(files: Files) -> str:
     return digest_of({name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)})

@@ -12,9 +12,9 @@ from typing import Any
 from autograder.base.errors import CourseError
 from autograder.engine.execution.executor import why_no_sandbox
 from autograder.engine.runners import cores
-from autograder.grading.bases import digests_of_tests
+from autograder.grading.bases import digests_of_tests, files_digest
 from autograder.grading.control import grade_master
-from autograder.grading.environment import environment_digest
+from autograder.grading.environment import conditions_digest, environment_digest
 from autograder.grading.outcome import Task, grade_one
 from autograder.grading.settings import Settings
 from autograder.store.course import Course
@@ -80,14 +80,15 @@ def grade(
     with course.exclusive(assignment):
         masters = with_new_cells_noted(course, assignment, masters)
         settings = Settings(course, assignment, masters, options.sandbox)
-        common = Record("interrupted", "", source_digest, environment_digest(settings))
+        conditions = conditions_digest(settings)
+        common = Record("interrupted", "", source_digest, environment_digest(settings, conditions))
         summary = Summary(standings=load_standings(course, assignment, common.environment_digest))
         redone = [
             standing
             for standing in distinct_work(summary.standings)
             if standing.student in chosen and (standing.needs_grading or options.force)
         ]
-        tasks = list(_tasks(settings, common, redone)) if redone else []
+        tasks = list(_tasks(settings, common, redone, conditions, options)) if redone else []
         summary.unchanged = len(chosen) - len(tasks)
         summary.notices += [f"{name} is not used by this grader." for name in settings.unused()]
         before = read_sheet(course, assignment).submissions if tasks else {}
@@ -122,8 +123,15 @@ def grade(
     return summary
 
 
-def _tasks(settings: Settings, common: Record, standings: Sequence[Standing]) -> Iterator[Task]:
+def _tasks(
+    settings: Settings,
+    common: Record,
+    standings: Sequence[Standing],
+    conditions: str,
+    options: Options,
+) -> Iterator[Task]:
     tests = digests_of_tests(settings)
+    supplied = files_digest(settings.supplied)
     enrolled = None if settings.autograde.create_student else read_people(settings.course)[1]
     for standing in standings:
         kinds = {note.kind for note in standing.notes}
@@ -135,6 +143,9 @@ def _tasks(settings: Settings, common: Record, standings: Sequence[Standing]) ->
             is_same_work=None
             if kinds & {"interrupted", "not_graded"}
             else "work_changed" not in kinds,
+            run_key=f"{conditions} {supplied} {standing.submission_digest}",
+            may_reuse_run=not options.force,
+            keeps_run=not options.preview,
         )
 
 

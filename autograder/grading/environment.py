@@ -7,19 +7,26 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.base import materials
-from autograder.base.files import folder_digest, walk
+from autograder.base.files import digest_of, folder_digest, walk
 from autograder.grading.settings import Settings
 
 GRADER_CODE = ("engine", "grading", "notebook", "notes")
 
 
-def environment_digest(settings: Settings) -> str:
+def environment_digest(settings: Settings, conditions: str) -> str:
     """Hash all that could change a score, besides the submission and the source folder."""
+    cells = [
+        (m.name, [(c.source, c.tags.get("points")) for c in m.cells]) for m in settings.masters
+    ]
+    return digest_of([conditions, cells])
+
+
+def conditions_digest(settings: Settings) -> str:
+    """The same, but for the masters' text."""
     setup = settings.setup
     timeout_function = getattr(settings.execute.timeout_func, "__code__", None)
     parts = [
         sys.version,
-        [(m.name, [(c.source, c.tags.get("points")) for c in m.cells]) for m in settings.masters],
         (settings.kernels, setup.limits, setup.is_sandboxed, settings.students_may_replace),
         sorted(settings.course.config.Grader.items()),
         settings.execute.timeout,

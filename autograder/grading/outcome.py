@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from autograder.base.errors import CourseError
 from autograder.base.files import is_notebook, overlay
 from autograder.engine.scoring import Scorer
+from autograder.engine.scoring.reruns import Run
 from autograder.grading.autograded import notebook_file
 from autograder.grading.bases import bases_of
 from autograder.grading.handed_in import RECEIPTS, HandedIn, read_submission
@@ -13,6 +14,7 @@ from autograder.grading.settings import Settings
 from autograder.grading.variation import varying_scores
 from autograder.notes import Held, Note, Verdict
 from autograder.store.records import Record, read_record
+from autograder.store.runs import read_run, write_run
 from autograder.store.scores import AutoScores, Outcome
 
 MOST_FILE_NOTES = 5
@@ -27,6 +29,10 @@ class Task:
     """A digest of each test."""
     is_enrolled: bool
     is_same_work: bool | None
+    run_key: str
+    """What must be the same for the last run of this work to shorten this one."""
+    may_reuse_run: bool
+    keeps_run: bool
 
 
 def grade_one(task: Task, settings: Settings, scorer: Scorer) -> Outcome:
@@ -54,7 +60,11 @@ def grade_one(task: Task, settings: Settings, scorer: Scorer) -> Outcome:
 
 
 def _graded(task: Task, settings: Settings, handed_in: HandedIn, scorer: Scorer) -> Outcome:
-    scored = scorer.score(handed_in.files)
+    where = settings.course, settings.assignment, task.student, task.run_key
+    earlier = read_run(*where, Run) if task.may_reuse_run else None
+    scored = scorer.score(handed_in.files, earlier=earlier)
+    if task.keeps_run:
+        write_run(*where, scored.run)
     scores: AutoScores = {}
     verdicts: dict[str, Verdict] = {}
     unanswered: set[str] = set()

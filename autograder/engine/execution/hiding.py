@@ -18,10 +18,11 @@ class LostInRepeat(KernelLost):
 def run_hiding(
     step: Step, kernel: Kernel, workspace: Workspace, run: Callable[[Step], StepResult]
 ) -> StepResult:
-    if step.released is None or not isinstance(kernel, Forkable):
+    # With no cell to come and no file made so far, any trace would show as a changed file.
+    is_needless = step.is_last and workspace.is_as_reset()
+    if step.released is None or not isinstance(kernel, Forkable) or is_needless:
         return replace(run(step), is_exposed=True)
-    opening = "\n".join(step.source.split("\n")[: step.opening_lines])
-    opened = run(replace(step, source=opening, hidden_lines=(), part="opening"))
+    opened = run(replace(step, source=step.opening, hidden_lines=(), part="opening"))
     if opened.failure or opened.accident:
         return opened
 
@@ -37,6 +38,6 @@ def run_hiding(
             repeat = run(replace(step, source=step.released, hidden_lines=(), part="rest"))
         except KernelLost as lost:
             raise LostInRepeat from lost
-        return replace(result, as_released=replace(repeat, parts=rest.parts))
+        return replace(result, as_released=replace(repeat, parts=rest.parts), was_repeated=True)
     # A part counts as visible only if no hidden line ran before it.
     return replace(result, as_released=StepResult(parts=rest.parts))

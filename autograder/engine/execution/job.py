@@ -65,6 +65,14 @@ class Step:
     part: Literal["whole", "opening", "rest"] = "whole"
     seed: str = ""
     """Decides the random numbers that the cell draws, where the notebook sets no seed."""
+    is_shown: bool = True
+    """Whether its outputs will be kept, and so its figures are worth drawing."""
+    is_last: bool = False
+    """Whether no cell runs after it."""
+
+    @property
+    def opening(self) -> str:
+        return "\n".join(self.source.split("\n")[: self.opening_lines])
 
 
 @dataclass(frozen=True)
@@ -135,6 +143,8 @@ class StepResult:
     """Whether something of its hidden lines may have outlived the cell."""
     as_released: "StepResult | None" = None
     """How the cell went without its hidden lines, if they ran. Only its messages may be shown."""
+    was_repeated: bool = False
+    """Whether the kernel itself ran the visible lines below the opening."""
 
     @property
     def has_visible_failure(self) -> bool:

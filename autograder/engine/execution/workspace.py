@@ -58,6 +58,11 @@ class Workspace:
         """Name the files from `reset` that have been written to or removed since."""
         return {n for n, was in self._stamps.items() if _stamp(self.notebook_folder / n) != was}
 
+    def is_as_reset(self) -> bool:
+        return not self.touched() and len(list(_plain_files(self.notebook_folder))) == len(
+            self._stamps
+        )
+
     def fingerprint(self) -> set[tuple[object, ...]]:
         """Something that differs once any file, link or folder here has changed."""
         return {

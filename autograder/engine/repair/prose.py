@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from functools import cached_property
 from itertools import pairwise
 
@@ -92,6 +93,8 @@ class StrayProse:
         own = self._owners.get(cell)
         if cell in self._matching.surplus or (own and own.is_answer) or cell.is_as_released:
             return []
+        if own and _is_older_wording(cell.source, own.released):
+            return []
         lines = cell.source.split("\n")
         return [line for line in lines if line.strip() and line.strip("# \t") not in self._prompts]
 
@@ -113,6 +116,14 @@ class StrayProse:
     def _pairs(self) -> set[tuple[str, str]]:
         lines = (WORD.findall(MARK.sub(" ", line)) for line in self._prompts)
         return {pair for words in lines for pair in pairwise(words)}
+
+
+def _is_older_wording(theirs: str, ours: str) -> bool:
+    """Whether a prompt differs as the instructor's rewording would: alike, and hardly longer."""
+    old, new = Counter(WORD.findall(theirs)), Counter(WORD.findall(ours))
+    has_same_heading = theirs.partition("\n")[0] == ours.partition("\n")[0] and "\n" in ours
+    is_alike = has_same_heading or 2 * (old & new).total() > new.total()
+    return is_alike and not new <= old and old.total() < new.total() + 5
 
 
 def _is_meant(text: str) -> bool:

@@ -29,13 +29,14 @@ class Programmer:
         steps = [replace(self._step(c), seed=s) for c, s in zip(cells, _seeds(cells), strict=True)]
         for index, own in enumerate(cell.master for cell in cells):
             if own and steps[index].hidden_lines and may_fork:
-                later = (step.source for step in steps[index + 1 :])
+                later = [step.source for step in steps[index + 1 :]]
                 names = own.set_below_opening - self._master.imported
                 steps[index] = replace(
                     steps[index],
                     released=runnable(own.released),
                     opening_lines=own.opening_lines,
                     is_needed_later=syntax.is_read_later(names, later),
+                    is_last=not any(map(str.strip, later)),
                 )
         return replace(self._empty, steps=steps)
 
@@ -64,9 +65,16 @@ def could_leak(job: Job, ran: JobResult) -> bool:
     steps = chain.from_iterable(program.steps for program in job.programs)
     pairs = zip(steps, chain.from_iterable(ran.steps), strict=True)
     since = list(dropwhile(lambda pair: not pair[1].is_exposed, pairs))
-    return bool(since and ran.files != job.files) or any(
+    if since and ran.files != job.files:
+        return True
+    # A part counts as visible only if none of its own cell's hidden lines ran before it.
+    return any(
         result.has_visible_failure if step.hidden_lines else result.outputs
         for step, result in since
+    ) or any(
+        part.failure and not part.failure.is_hidden
+        for _, result in since[1:]
+        for part in result.parts
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from autograder.base.files import Files
 from autograder.engine.execution.job import StepResult
 from autograder.engine.repair import Repaired
+from autograder.engine.scoring.reruns import Run
 from autograder.notes import Note, Verdict
 
 Stakes = dict[str, float]
@@ -48,6 +49,8 @@ class Scored:
     files: Files
     notes: list[Note]
     seconds: float
+    run: Run | None = None
+    """What can shorten a regrade, where one plain run was enough."""
 
     @property
     def verdicts(self) -> dict[str, Verdict]:

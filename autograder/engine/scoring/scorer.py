@@ -14,6 +14,7 @@ from autograder.engine.repair import Cell, Repaired, locate, repair
 from autograder.engine.scoring.elsewhere import notes_on_other_work
 from autograder.engine.scoring.events import run_notes
 from autograder.engine.scoring.programs import Programmer, as_released, could_leak
+from autograder.engine.scoring.reruns import Run, rerun
 from autograder.engine.scoring.scored import Scored, ScoredNotebook, Stakes
 from autograder.engine.scoring.verdicts import score_test
 from autograder.notebook.filling import filled_in, model_answers
@@ -43,14 +44,21 @@ class Scorer:
         self._solving = threading.Lock()
         self._solutions: dict[bool, tuple[Scored, frozenset[str]]] = {}
 
-    def score(self, handed_in: Files, *, hide_tests: bool = True) -> Scored:
-        """Raise `Held` if the work cannot be scored fairly."""
+    def score(
+        self, handed_in: Files, *, hide_tests: bool = True, earlier: Run | None = None
+    ) -> Scored:
+        """Raise `Held` if the work cannot be scored fairly.
+
+        `earlier` is a run of these very files, under the same conditions but for the masters' text.
+        """
         located = locate(self.masters, handed_in)
         repaired = [repair(matching) for matching in located.matchings.values()]
         files, notes = self._stage(located.files)
 
         job = self._job(repaired, files, may_fork=not self._carries_state)
-        ran = shown = unguarded = self.run(job)
+        rest = rerun(job, earlier, self.run) if earlier else None
+        is_enough = rest and not self._to_keep(rest) and not could_leak(job, rest)
+        ran = shown = unguarded = rest if rest and is_enough else self.run(job)
         if kept := self._to_keep(ran):
             job = replace(job, kept=kept)
             ran = shown = self.run(job)
@@ -68,7 +76,8 @@ class Scorer:
         for notebook in scored.notebooks.values():
             notes += notes_on_other_work(notebook, located, own)
             notes += run_notes(notebook, files, earned)
-        return replace(scored, notes=_merged([*located.notes, *notes]))
+        run = Run.of(job, ran) if hide_tests and shown is unguarded else None
+        return replace(scored, notes=_merged([*located.notes, *notes]), run=run)
 
     def control(self) -> Scored:
         """Score the masters' own solutions as a student's would be. It may raise `Held`."""

@@ -129,7 +129,8 @@ class Fork:
         return bool(self._ask({"rejoin": True}, Clock(self._host, STARTUP_SECONDS)).get("is_alone"))
 
     def run(self, step: Step, clock: Clock) -> StepResult:
-        return read_report(self._ask({"cell": cell_request(step)}, clock), clock.accident)
+        request = {"cell": cell_request(step), "is_shown": step.is_shown}
+        return read_report(self._ask(request, clock), clock.accident)
 
     def finish(self) -> None:
         with suppress(KernelLost), self._channel:

@@ -5,6 +5,7 @@ Drawing is most of what a typical notebook costs to grade.
 
 import base64 as encodings
 import io
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -18,6 +19,13 @@ _print_as_ipython_does = pylabtools.print_figure
 
 def install(*, draws_figures: bool) -> None:
     pylabtools.print_figure = _print_figure if draws_figures else lambda *_, **__: None
+
+
+def stop_redrawing(after_each_cell: list[Any]) -> None:
+    """pyplot would draw each figure once more, for a screen that is not there."""
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        redraw = getattr(pyplot, "_draw_all_if_interactive", None)
+        after_each_cell[:] = [callback for callback in after_each_cell if callback is not redraw]
 
 
 @contextmanager

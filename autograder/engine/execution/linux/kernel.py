@@ -7,6 +7,7 @@ import os
 import signal
 import tempfile
 from collections.abc import Coroutine
+from contextlib import nullcontext
 from os import _exit, getpid
 from typing import Any, BinaryIO, NoReturn
 
@@ -31,12 +32,12 @@ class ForkedKernel:
 
     def serve(self, requests: BinaryIO, replies: BinaryIO) -> None:
         self._become_fresh()
-        own_files, is_copy = forking.open_files(), False
+        forker, is_copy = forking.Forker(), False
         for line in requests:
             request = json.loads(line)
             if "fork" not in request:
                 reply = self.answer(request)
-            elif copy := forking.fork(own_files):
+            elif copy := forker.fork():
                 continue  # The copy has answered this request and the next.
             else:
                 reply = {"is_copy": (is_copy := copy == 0)}
@@ -61,9 +62,12 @@ class ForkedKernel:
             self._judge.flush_files()
             return {}
         cell = request["cell"]
+        run = self._run_students if cell["role"] == "student" else self._run_own
+        figures.stop_redrawing(self._shell.events.callbacks["post_execute"])
         try:
             self._is_running = True
-            report = self._run_students(cell) if cell["role"] == "student" else self._run_own(cell)
+            with nullcontext() if request.get("is_shown", True) else figures.undrawn():
+                report = run(cell)
             self._is_running = False
         except KeyboardInterrupt:
             self._is_running = False

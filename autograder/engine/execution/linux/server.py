@@ -56,6 +56,8 @@ def main() -> None:
         del sys.modules[name]
     gc.freeze()
     gc.enable()
+    if setup.is_for_many:
+        warm_up.use_huge_pages()
 
     for number, control in enumerate(controls):
         if os.fork() == 0:

@@ -1,15 +1,21 @@
 """Does once, before any fork, what each notebook would otherwise do for itself."""
 
 import importlib
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
+from autograder.engine.execution.linux import system
 from autograder.engine.execution.linux.kernel import ForkedKernel
 
+HUGE_PAGE = 2**21
+MADV_COLLAPSE = 25
+ANONYMOUS_MEMORY = re.compile(r"^(\w+)-(\w+) rw-p 0+ 00:00 0 *(?:\[heap\])?$", re.MULTILINE)
 # Libraries load much of themselves on first use. Each snippet runs if its module is imported.
 FIRST_USES = {
-    "IPython": "%time _ = 1 / 0",
+    "IPython": "%config\n%time _ = 1 / 0",
     "numpy": "import numpy.random\nrepr(numpy.random.default_rng(0).random(3))",
     "pandas": (
         "import pandas\nframe = pandas.DataFrame({'a': [0.5], 'b': ['c']})\n"
@@ -45,6 +51,15 @@ def rehearse(kernel: ForkedKernel) -> None:
             kernel.answer({"cell": {"role": "student", "source": source}})
     test = {"role": "test", "source": "assert 1 == 2", "hidden_lines": [1], "protected_names": []}
     kernel.answer({"cell": test})
+
+
+def use_huge_pages() -> None:
+    """Move the heap into huge pages, where Linux has them. Each fork then has far less to copy."""
+    for start, end in ANONYMOUS_MEMORY.findall(Path("/proc/self/maps").read_text()):
+        first = -(-int(start, 16) // HUGE_PAGE) * HUGE_PAGE
+        for address in range(first, int(end, 16) - HUGE_PAGE + 1, HUGE_PAGE):
+            with suppress(OSError):
+                system.call("madvise", address, HUGE_PAGE, MADV_COLLAPSE)
 
 
 def stop_saving_compiled_code() -> None:

@@ -149,6 +149,7 @@ ESSAY_ELSEWHERE = {
     ),
     "comment on code": ([add_after("essay", f"# {SENTENCE}\nspread([1])")], {}, False),
     "mark in the prompt": ([], {"c10": "Why is the [--] spread fragile? ??? 2/3"}, False),
+    "older prompt": ([], {"c10": "Why is the spread so brittle?"}, False),
     "about another question": ([add_after("spread", SENTENCE, "markdown")], {}, False),
     "printed": ([add_after("essay", "print('Outliers')")], {}, True),
     "typed as code": ([add_after("essay", SENTENCE)], {}, True),
