@@ -1,10 +1,7 @@
 """The `course` command. Each command imports its work when called, so that `--help` is instant."""
 
-import sys
-
 import typer
 
-from autograder.base.errors import CourseError
 from autograder.cli import (
     audit,
     authoring,
@@ -17,7 +14,7 @@ from autograder.cli import (
     student,
     verify,
 )
-from autograder.cli.terminal import allow_any_character, say
+from autograder.cli.terminal import run
 
 app = typer.Typer(
     help="Ensembles & Clusters: study the course, or teach and grade it.",
@@ -30,11 +27,4 @@ for group in (student, authoring, grading, review, lms, desk, audit, pages, demo
 
 
 def main() -> None:
-    # jsonschema would spend a second building this optional IRI grammar, which notebooks never use.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    allow_any_character()
-    try:
-        app(prog_name="course")
-    except (CourseError, OSError) as error:
-        say(f"Error: {error}", err=True)
-        sys.exit(1)
+    run(app)

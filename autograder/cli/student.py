@@ -1,18 +1,17 @@
 """Commands for students."""
 
-import os
-import subprocess
-import sys
-import sysconfig
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from autograder.base import materials
+from autograder.base.errors import CourseError
 from autograder.base.wording import counted
-from autograder.cli.terminal import say
+from autograder.cli.terminal import run, say
 
-app = typer.Typer()
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 FIRST_LECTURE = "lectures/00_getting_started.ipynb"
 
 
@@ -23,64 +22,70 @@ FIRST_LECTURE = "lectures/00_getting_started.ipynb"
 def lab(
     context: typer.Context,
     folder: Annotated[
-        str, typer.Argument(metavar="[DIR]", help="Your own folder.")
-    ] = "my-notebooks",
+        str, typer.Argument(metavar="[DIR]", help="Your own folder; my-notebooks by default.")
+    ] = "",
 ) -> None:
     """Copy the notebooks to your own folder, never over your work, and open JupyterLab there.
 
     Other options, such as --no-browser or --port=8890, are passed to JupyterLab.
     """
+    from autograder.student.finding import WORK_FOLDER, remember_work_folder
+    from autograder.student.lab import open_lab
     from autograder.student.workbook import copy_notebooks
 
+    if not find_spec("jupyterlab"):
+        raise CourseError("JupyterLab is not installed. Run: python -m pip install jupyterlab")
     options = list(context.args)
     if folder.startswith("-"):
-        folder, options = "my-notebooks", [folder, *options]
-    work = Path(folder).resolve()
+        folder, options = "", [folder, *options]
+    # The wheel in an assignment's zip has nothing to copy: the notebooks lie beside it.
+    has_notebooks = materials.notebooks_folder().is_dir()
+    work = Path(folder or (WORK_FOLDER if has_notebooks else ".")).resolve()
     work.mkdir(parents=True, exist_ok=True)
+    remember_work_folder(work)
     copied = copy_notebooks(work)
     for path in copied.beside:
         say(f"The course has a newer version of a notebook that you changed. It is at {path}.")
-    say(f"Copied {counted(len(copied.new), 'notebook')} to {work}. Ctrl-C stops JupyterLab.")
-
-    command = [sys.executable, "-m", "jupyterlab", *options]
-    if work / FIRST_LECTURE in copied.new:
-        command.append(f"--LabApp.default_url=/lab/tree/{FIRST_LECTURE}")
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        command.append("--allow-root")
-    # So that `course check` works in JupyterLab's terminals and cells.
-    os.environ["PATH"] = os.pathsep.join(
-        [sysconfig.get_path("scripts"), os.environ.get("PATH", "")]
-    )
-    os.chdir(work)
-    if os.name == "posix":
-        # Started from a launcher, Jupyter would open login shells, which reset the PATH.
-        shell = os.environ.get("SHELL") or "sh"
-        os.execv(
-            sys.executable, [*command, f"--ServerApp.terminado_settings=shell_command={shell}"]
-        )
-    raise typer.Exit(subprocess.call(command))
+    if has_notebooks:
+        say(f"Copied {counted(len(copied.new), 'notebook')} to {work}.")
+    say("Ctrl-C stops JupyterLab.")
+    lecture = work / FIRST_LECTURE
+    first = next(iter(copied.beside), lecture if lecture in copied.new else None)
+    raise typer.Exit(open_lab(work, first, options))
 
 
 @app.command(rich_help_panel="For students")
-def check(notebook: Annotated[Path, typer.Argument(help="An exercise, saved.")]) -> None:
+def check(
+    notebook: Annotated[Path, typer.Argument(help="A saved exercise, by its name or path.")],
+    repair: Annotated[
+        bool,
+        typer.Option(
+            "--repair", help="First put back moved, edited and deleted cells, keeping a copy."
+        ),
+    ] = False,
+) -> None:
     """Run an exercise's visible tests from a clean start, as the grader will."""
-    from autograder.student import checking
+    from autograder.notes import Held
+    from autograder.student import checking, damage
+    from autograder.student.finding import find_notebook
+    from autograder.student.work import Work
 
-    checked = checking.check(notebook)
-    width = max(len(finding.question) for finding in checked.findings)
-    for finding in checked.findings:
-        first, *more = finding.advice.split("\n")
-        say(f"{finding.question:<{width}}  {finding.status:<12}  {first}".rstrip())
-        for line in more:
-            say(f"{'':<{width}}  {'':<12}  {line}")
-    for problem in checked.problems:
-        say(f"Problem: {problem}")
+    path = find_notebook(notebook)
+    if path.resolve().parent != (Path.cwd() / notebook).resolve().parent:
+        say(f"This is {path}.\n")
+    try:
+        work = Work(path, path.read_bytes())
+        if repair and any(damage.find_damage(work)):
+            say(f"{damage.mend_file(work)}\n")
+            work = Work(path, path.read_bytes())
+        checked = checking.check(work)
+    except Held as reason:
+        raise CourseError(str(reason)) from None
+    typed = f'"{notebook}"' if " " in str(notebook) else notebook
+    say(checked.report(f"course check {typed} --repair"))
+    raise typer.Exit(0 if checked.is_ready else 1)
 
-    done = sum(finding.is_done for finding in checked.findings)
-    if not checked.is_ready:
-        problems = f", and {counted(len(checked.problems), 'problem')} to fix" * bool(
-            checked.problems
-        )
-        say(f"\nNot ready to hand in: {done} of {len(checked.findings)} questions done{problems}.")
-        raise typer.Exit(1)
-    say(f"\nReady to hand in: all {done} questions done. The grader also tries other inputs.")
+
+def main() -> None:
+    """The `course` command of the students' wheel, which has no others."""
+    run(app)

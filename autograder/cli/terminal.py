@@ -8,7 +8,20 @@ from contextlib import contextmanager
 
 import typer
 
+from autograder.base.errors import CourseError
+
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def run(app: typer.Typer) -> None:
+    # jsonschema would spend a second building this optional IRI grammar, which notebooks never use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    allow_any_character()
+    try:
+        app(prog_name="course")
+    except (CourseError, OSError) as error:
+        say(f"Error: {error}", err=True)
+        sys.exit(1)
 
 
 def allow_any_character() -> None:

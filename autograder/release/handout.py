@@ -1,18 +1,16 @@
 """The zip for students: the assignment, and the software that runs and checks it."""
 
-import io
-import json
 import re
 import sys
-import zipfile
+from collections.abc import Sequence
 from importlib import metadata
-from pathlib import Path
 
-import course_utils
 from autograder.base import materials
-from autograder.base.files import CLUTTER, Files, walk
+from autograder.base.files import Files
+from autograder.release.wheel import read_folder, student_wheel, zipped
 
-DISTRIBUTION = "ensembles-and-clusters"
+# Not the name of the instructor's environment, whose packages the wheel would overwrite.
+CONDA_NAME = "ensembles-and-clusters-student"
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 PINNED = ("matplotlib", "numba", "numpy", "pandas", "scikit-learn", "scipy")
 """The packages whose version can change an answer."""
@@ -36,59 +34,54 @@ On Windows, in the Command Prompt:
 Or with conda, on any of them:
 
     conda env create -f {for_conda}
-    conda activate {distribution}
+    conda activate {conda_name}
 
 If an earlier assignment made that environment, use `update` in place of `create`.
 
-In each new terminal, repeat the `activate` line, and then:
+In each new terminal, come to this folder, repeat the `activate` line, and open JupyterLab:
 
-    jupyter lab {notebook}
+    course lab
+
+The assignment is {notebooks}. This runs its visible tests from a clean start, as the grader will:
+
     course check {notebook}
 
-`course check` runs the visible tests from a clean start, as the grader will. The grader also runs
-hidden tests on other inputs. Hand in {notebooks}, and any module that you wrote for it.
+The grader also runs hidden tests on other inputs. Hand in {notebooks}, and any module that you
+wrote for it.
+
+## On Google Colab
+
+Nothing is installed on your computer. Open the notebook with File > Upload notebook. In the Files
+pane, upload `{wheel}` and any data files from this folder.
+Then run the notebook's first cell, or this one if it has no set-up cell:
+
+    %pip install {for_colab}
+
+Colab forgets uploads when it disconnects, so repeat that each day. To hand in, choose
+File > Download > Download .ipynb.
 """
 ENVIRONMENT = f"""\
-name: {DISTRIBUTION}
+name: {CONDA_NAME}
 channels: [conda-forge, nodefaults]
 dependencies:
   - python={PYTHON}
   - pip
   - pip:
 """
-PROJECT = """\
-[build-system]
-requires = ["hatchling"]
-build-backend = "hatchling.build"
-
-[project]
-name = "{name}"
-version = "{version}"
-requires-python = ">=3.11"
-dependencies = {dependencies}
-
-[project.scripts]
-course = "autograder.cli:main"
-
-[tool.hatch.build.targets.wheel]
-packages = ["autograder", "course_utils"]
-"""
 
 
-def pack(assignment: str, released: Files, *, with_lectures: bool) -> bytes:
+def pack(
+    assignment: str, released: Files, packages: Sequence[str] = (), *, with_lectures: bool
+) -> bytes:
+    """`packages` are those that the assignment needs besides the wheel's."""
     notebooks = [name for name in released if name.endswith(".ipynb")]
-    files = _set_up_files(assignment, notebooks, released)
-    files |= {f"software/{name}": content for name, content in _software().items()}
+    wheel = student_wheel({name: released[name] for name in notebooks})
+    files = _set_up_files(assignment, released, wheel.name, packages) | {wheel.name: wheel.content}
     if with_lectures:
-        lectures = _read(materials.notebooks_folder() / "lectures")
+        lectures = read_folder(materials.notebooks_folder() / "lectures")
         files |= {name: _relinked(lecture, notebooks) for name, lecture in lectures.items()}
     files |= {f"{materials.ORIGINALS}/{name}": released[name] for name in notebooks} | released
-
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
-        for name, content in sorted(files.items()):
-            zipped.writestr(f"{assignment}/{name}", content)
-    return archive.getvalue()
+    return zipped({f"{assignment}/{name}": files[name] for name in sorted(files)}, effort=1)
 
 
 def _relinked(lecture: bytes, notebooks: list[str]) -> bytes:
@@ -101,7 +94,8 @@ def _relinked(lecture: bytes, notebooks: list[str]) -> bytes:
     return EXERCISE_LINK.sub(relink, lecture)
 
 
-def _set_up_files(assignment: str, notebooks: list[str], released: Files) -> Files:
+def _set_up_files(assignment: str, released: Files, wheel: str, packages: Sequence[str]) -> Files:
+    notebooks = [name for name in released if name.endswith(".ipynb")]
     readme, for_pip, for_conda = (
         f"setup-{name}" if name in released else name  # The instructor's own file keeps the name.
         for name in ("README.md", "requirements.txt", "environment.yml")
@@ -109,34 +103,19 @@ def _set_up_files(assignment: str, notebooks: list[str], released: Files) -> Fil
     instructions = README.format(
         assignment=assignment,
         python=PYTHON,
-        distribution=DISTRIBUTION,
+        conda_name=CONDA_NAME,
+        wheel=wheel,
+        for_colab=" ".join([wheel, *packages]),
         for_pip=for_pip,
         for_conda=for_conda,
         notebook=f'"{notebooks[0]}"' if " " in notebooks[0] else notebooks[0],
         notebooks=" and ".join(notebooks),
     )
-    # Another Python may have no build of these versions.
-    pins = [f'{name}=={metadata.version(name)}; python_version == "{PYTHON}"\n' for name in PINNED]
+    # Another Python may have no build of these versions, and no index has a local one (`+cpu`).
+    versions = {name: metadata.version(name).partition("+")[0] for name in (*PINNED, *packages)}
+    pins = [f'{name}=={each}; python_version == "{PYTHON}"' for name, each in versions.items()]
     return {
         readme: instructions.encode(),
-        for_pip: "".join([*pins, "./software\n"]).encode(),
+        for_pip: "\n".join([*pins, *packages, f"./{wheel}[lab]\n"]).encode(),
         for_conda: f"{ENVIRONMENT}      - -r {for_pip}\n".encode(),
     }
-
-
-def _software() -> Files:
-    project = PROJECT.format(
-        name=DISTRIBUTION,
-        version=metadata.version(DISTRIBUTION),
-        dependencies=json.dumps(metadata.requires(DISTRIBUTION), indent=4),
-    )
-    return {
-        "pyproject.toml": project.encode(),
-        **_read(Path(course_utils.__file__).parent),
-        **_read(materials.PACKAGE, materials.ASSIGNMENTS.name, "notebooks"),
-    }
-
-
-def _read(folder: Path, *left_out: str) -> Files:
-    paths = walk(folder, [*CLUTTER, *left_out])
-    return {path.relative_to(folder.parent).as_posix(): path.read_bytes() for path in paths}

@@ -22,6 +22,11 @@ c.GenerateFeedback.preprocessors = [
 ]
 c.HTMLExporter.preprocessors = ["autograder.safe_html.preprocessor.Defuse"]
 """
+# Grades and students' work, with the LMS's downloads and uploads, which lie in the folder itself.
+PRIVATE = (
+    *("/gradebook.db*", "/submitted/", "/autograded/", "/feedback/", "/records/", "/reports/"),
+    *("/*.csv", "/*.tsv", "/*.json", "/*.xls", "/*.xlsx", "/*.zip"),
+)
 
 
 def create_course(folder: Path) -> tuple[list[str], list[str]]:
@@ -34,5 +39,18 @@ def create_course(folder: Path) -> tuple[list[str], list[str]]:
         files[f"banks/{name}.toml"] = master.with_name("bank.toml").read_bytes()
     kept = [name for name in files if (folder / name).exists()]
     new = {name: content for name, content in files.items() if name not in kept}
+    _keep_from_git(folder)
     write_files(folder, new)
     return list(new), kept
+
+
+def _keep_from_git(folder: Path) -> None:
+    """A repository of the course's own may hold its sources. Another's gets none of it."""
+    is_in_another = any((parent / ".git").exists() for parent in folder.resolve().parents)
+    is_new = not any(folder.glob("*"))
+    path = folder / ".gitignore"
+    before = path.read_bytes() if path.exists() else b""
+    wanted = [line.encode() for line in (["*"] if is_in_another and is_new else PRIVATE)]
+    if b"*" not in before.splitlines() and (missing := sorted({*wanted} - {*before.splitlines()})):
+        lines = [b"# Students' work and grades stay out of git.", *missing, b""]
+        write_files(folder, {path.name: before + b"\n" * bool(before) + b"\n".join(lines)})

@@ -12,7 +12,8 @@ from autograder.notebook.filling import filled_in
 from autograder.release.bank import Bank, read_bank
 from autograder.release.gates import failed_gates
 from autograder.release.handout import pack
-from autograder.release.leaks import find_leaks
+from autograder.release.leaks import find_leaks, pictures_of_solutions
+from autograder.release.requirements import other_packages
 from autograder.store.course import Course
 from autograder.store.questions import store_questions
 from autograder.store.source import load_masters
@@ -37,13 +38,18 @@ def release(
         # The answers tried here are the instructor's own, so they may run without a sandbox.
         settings = Settings(course, assignment, masters, not why_no_sandbox(), draws_figures=False)
         files = settings.supplied | filled_in(masters, {})
+        pictures = pictures_of_solutions(masters, files)
+        files = {name: content for name, content in files.items() if name not in pictures}
         if faults := list(find_leaks(masters, files)) or failed_gates(settings, bank, progress):
             raise CourseError("\n  ".join([f"{assignment} was not released.", *faults]))
 
         folder = course.folder("release", assignment)
         archive = folder.with_name(f"{assignment}.zip")
-        zipped = pack(assignment, files, with_lectures="course_utils" in settings.setup.imports)
-        notices = _missing_data(settings) + store_questions(course, assignment, masters)
+        packages, notices = other_packages(masters, files)
+        with_lectures = "course_utils" in settings.setup.imports
+        zipped = pack(assignment, files, packages, with_lectures=with_lectures)
+        notices += [f"{name} stays behind, as only a solution shows it." for name in pictures]
+        notices += _missing_data(settings) + store_questions(course, assignment, masters)
         replace_folder(folder, files)
         replace_file(archive, zipped)
     points = sum(cell.points for master in masters for cell in master.cells)

@@ -7,6 +7,7 @@ import re
 from contextlib import chdir, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
 import nbformat
 from nbformat import NotebookNode
@@ -91,6 +92,9 @@ def _build_master(course: Course, assignment: str, path: Path) -> Master:
         raise CourseError(f"{path} is not a valid assignment: {reason}") from error
     if not len(solved.cells) == len(stored.cells) == len(released.cells):
         raise CourseError("A step in c.GenerateAssignment.preprocessors adds or removes cells.")
+    for cell, given in zip(stored.cells, released.cells, strict=True):
+        _drop_unshown_pictures(cell, given.source)
+        _drop_unshown_pictures(given, given.source)
     markers = ClearHiddenTests(config=course.config)
     cells = [
         MasterCell(cell, given, own.source, _hidden_lines(cell.source, markers))
@@ -98,6 +102,13 @@ def _build_master(course: Course, assignment: str, path: Path) -> Master:
     ]
     released.metadata.pop("widgets", None)  # Saved widget state can hold the solution's outputs.
     return Master(path.stem, cells, released.metadata)
+
+
+def _drop_unshown_pictures(cell: NotebookNode, released: str) -> None:
+    """nbgrader removes the text of a solution or mark scheme, but not a picture pasted into it."""
+    for name in list(cell.get("attachments", ())):
+        if not re.search(rf"attachment:{re.escape(name)}(?![\w.-])", unquote(released)):
+            del cell.attachments[name]
 
 
 def _run_release_steps(

@@ -52,7 +52,7 @@ def test_the_release_is_a_valid_nbgrader_release(released):
 def test_the_zip_holds_no_master_bank_or_hidden_test(released):
     with zipfile.ZipFile(io.BytesIO(released[1].archive.read_bytes())) as archive:
         names = archive.namelist()
-        assert {"hw/work.ipynb", "hw/few.txt", "hw/software/pyproject.toml"} <= set(names)
+        assert {"hw/work.ipynb", "hw/few.txt", "hw/requirements.txt"} <= set(names)
         assert not [name for name in names if "assignments" in name or "bank.toml" in name]
         assert SECRET_INPUT.encode() not in archive.read("hw/work.ipynb")
 
