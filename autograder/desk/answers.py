@@ -15,7 +15,7 @@ from autograder.safe_html.outputs import as_dict, as_text
 from autograder.store.course import Course
 from autograder.store.marks import answer_version
 from autograder.store.records import Record, read_record
-from autograder.store.standing import Standing
+from autograder.store.standing import Standing, distinct_work
 
 MOST_OUTPUT_CELLS = 3
 
@@ -44,8 +44,8 @@ class Excerpt:
 
 
 def markable(standings: Iterable[Standing]) -> list[Standing]:
-    """Each piece of work whose marks count."""
-    return [standing for standing in standings if standing.is_scored and not standing.given]
+    """Each piece of work whose marks count. A group's is there once."""
+    return [work for work in distinct_work(standings) if work.is_scored and not work.given]
 
 
 def load_answers(

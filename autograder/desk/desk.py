@@ -7,6 +7,7 @@ from tornado.web import HTTPError
 from autograder.desk.dealing import Dealer
 from autograder.desk.questions import Question, load_questions
 from autograder.store.course import Course
+from autograder.store.lateness import store_penalties
 from autograder.store.outline import Outline
 from autograder.store.standings import load_standings
 
@@ -25,6 +26,11 @@ class Desk:
             if self._questions.get(assignment, [None])[0] != digest:
                 self._questions[assignment] = digest, load_questions(self.course, assignment)
             return self._questions[assignment][1]
+
+    def close(self) -> None:
+        """A save renews the penalties that are stored. A date set meanwhile may call for more."""
+        for assignment in self._questions:
+            store_penalties(self.course, assignment)
 
     def dealer(self, assignment: str, key: str, *, afresh: bool = False) -> Dealer:
         """Loading a page reads the class afresh, and the keys pressed on it use that reading."""

@@ -38,8 +38,8 @@ class Handler(RequestHandler):
         """Answer a GET, usually with `self.page(…)`."""
         raise HTTPError(405, "This address is not a page.")
 
-    def act(self) -> str | dict[str, Any]:
-        """Answer a POST, with an address to go to or with JSON."""
+    def act(self) -> str | bytes | dict[str, Any]:
+        """Answer a POST, with an address to go to, the bytes of a page, or JSON."""
         raise HTTPError(405, "Nothing can be sent to this address.")
 
     @property
@@ -88,6 +88,8 @@ class Handler(RequestHandler):
         reply = await self._in_a_thread(self.act)
         if isinstance(reply, str):
             self.redirect(reply, status=303)
+        elif isinstance(reply, bytes):
+            self.write(reply)
         else:
             self.set_header("Content-Type", "application/json")
             self.write(msgspec.json.encode(reply))

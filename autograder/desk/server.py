@@ -93,6 +93,7 @@ class Server:
         finally:
             server.stop()
             await server.close_all_connections()
+            self._desk.close()
 
 
 class _Asset(Handler):

@@ -16,16 +16,16 @@ from autograder.store.decisions import read_decisions
 from autograder.store.doubts import open_doubts
 from autograder.store.history import read_history
 from autograder.store.marks import Refused
-from autograder.store.standing import Standing
+from autograder.store.standing import Standing, distinct_work
 from autograder.store.standings import load_standings
 
 MOST_NOTEBOOKS = 10
 
 
 class StudentPage(Handler):
-    def show(self) -> str:
+    def show(self, problem: str = "") -> str:
         standing = self._standing()
-        where = (self.course, self.assignment, standing.student)
+        where = (self.course, self.assignment, standing.work_id)
         files, history = handed_in_files(*where), read_history(*where)
         if standing.is_scored:
             folder = self.course.folder("autograded", *where[1:])
@@ -43,38 +43,40 @@ class StudentPage(Handler):
         return self.page(
             "student",
             standing=standing,
-            work=standing.student,
+            work=standing.work_id,
             seen=_state(standing),
+            problem=problem,
+            typed={name: self.get_body_argument(name, "") for name in ("points", "comment")},
             marks=marks,
             causes=open_doubts([standing]),
-            can_drop=standing.student in read_decisions(self.course, self.assignment).scores,
+            can_drop=standing.work_id in read_decisions(self.course, self.assignment).scores,
             changes=changes,
             folder=self.course.folder("submitted", *where[1:]),
             files=files,
             notebooks=[show_notebook(*where, path) for path in paths[:MOST_NOTEBOOKS]],
         )
 
-    def act(self) -> str:
+    def act(self) -> str | bytes:
         standing = self._standing()
         where = (self.course, self.assignment, standing.student)
-        if self.get_body_argument("seen") != _state(standing):
-            raise Refused("This work or its score has changed since you opened it. Look again.")
         try:
+            if self.get_body_argument("seen") != _state(standing):
+                raise Refused("This work or its score has changed since you opened it.")
             if self.get_body_argument("clear", ""):
                 clear_score(*where)
             else:
                 points = read_number(self.get_body_argument("points"))
                 give_score(*where, points, self.get_body_argument("comment", ""))
         except CourseError as error:
-            raise Refused(str(error)) from error
+            self.set_status(422)
+            return self.show(f"Not saved. {error}").encode()
         return address("student", assignment=self.assignment, id=standing.student)
 
     def _standing(self) -> Standing:
-        student, standings = (
-            self.get_query_argument("id"),
-            load_standings(self.course, self.assignment),
-        )
-        if not (standing := next((s for s in standings if s.student == student), None)):
+        student = self.get_query_argument("id")
+        standings = load_standings(self.course, self.assignment)
+        known = (*standings, *distinct_work(standings))  # Anonymous work has an id of its own.
+        if not (standing := next((s for s in known if s.student == student), None)):
             raise HTTPError(404, "There is no student %r.", student)
         return standing
 

@@ -10,10 +10,8 @@ from nbgrader import api
 from sqlalchemy import Connection, select, update
 
 from autograder.store.course import Course
-from autograder.store.decisions import read_decisions
 from autograder.store.history import Change, History, Mark, now, read_history, write_history
-from autograder.store.lateness import LatePolicy
-from autograder.store.sheet import sheet_in
+from autograder.store.lateness import store_penalties
 from autograder.store.standing import Grade
 
 
@@ -24,6 +22,7 @@ class Row:
     """None for a test, for which nbgrader keeps no comment."""
     grade_id: str
     comment_id: str | None
+    is_penalised: bool
 
 
 class Column:
@@ -63,16 +62,16 @@ def marking_lock(course: Course, assignment: str) -> FileLock:
 def changing_column(
     course: Course, assignment: str, key: str, students: Collection[str] | None = None
 ) -> Iterator[Column]:
-    """Store the block's changes in one transaction, with the late penalties that follow."""
+    """Store the block's changes in one transaction, and then the late penalties that follow."""
     with course.transaction(writes=True) as connection:
         column = Column(course, assignment, key, _rows(connection, assignment, key, students))
         yield column
         for student, mark in column.changed.items():
             _write(connection, column.rows[student], mark)
-        if column.changed:
-            _write_penalties(connection, column)
         for student in column.changed:
             write_history(course, assignment, student, column.history(student))
+    if any(row.is_penalised for row in column.rows.values()):
+        store_penalties(course, assignment)
 
 
 def _rows(
@@ -103,16 +102,16 @@ def _rows(
         for student, id_, text in of_the_cell(api.Comment, api.Comment.manual_comment)
     }
     rows = {}
-    for student, id_, points, task_points, auto, manual, extra, needs_mark in of_the_cell(
+    for student, id_, points, task_points, auto, manual, extra, needs_mark, penalty in of_the_cell(
         grade,
         *(graded.c.max_score, task.c.max_score, grade.auto_score, grade.manual_score),
-        *(grade.extra_credit, grade.needs_manual_grade),
+        *(grade.extra_credit, grade.needs_manual_grade, book.late_submission_penalty),
     ):
         text, comment_id = comments.get(student, (None, None))
         kind: Any = "task" if points is None else "written" if comment_id else "test"
         most = task_points if points is None else points
         found = Grade(notebook, name, kind, most, auto, manual, extra or 0.0, needs_mark)
-        rows[student] = Row(found, text, id_, comment_id)
+        rows[student] = Row(found, text, id_, comment_id, penalty is not None)
     return rows
 
 
@@ -127,14 +126,3 @@ def _write(connection: Connection, row: Row, mark: Mark) -> None:
     if row.comment_id:
         comment = {"manual_comment": mark.comment or None}
         connection.execute(update(api.Comment).filter_by(id=row.comment_id), comment)
-
-
-def _write_penalties(connection: Connection, column: Column) -> None:
-    course, assignment, (first, *others) = column.course, column.assignment, column.changed
-    sheet = sheet_in(connection, assignment, None if others else first)
-    policy = LatePolicy(course, assignment, sheet, read_decisions(course, assignment))
-    for student in column.changed:
-        for notebook, penalty in policy.judge(student).penalties.items():
-            key = sheet.submissions[student].notebook_ids[notebook]
-            statement = update(api.SubmittedNotebook).filter_by(id=key)
-            connection.execute(statement, {"late_submission_penalty": penalty})

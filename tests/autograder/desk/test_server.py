@@ -6,7 +6,9 @@ import requests
 from bs4 import BeautifulSoup
 
 from autograder.base.errors import CourseError
+from autograder.desk.dealing import handle_of
 from autograder.desk.server import Place, Server
+from autograder.store.groups import Group, write_groups
 from autograder.store.standing import tally
 from autograder.store.standings import load_standings
 from tests.support.desk import NOTE, Visitor, running_desk
@@ -77,6 +79,16 @@ def test_held_work_is_shown_and_given_a_score_once(work, desk):
     for points, status in (("30", 422), ("many", 422), ("2,5", 200), ("4", 422)):
         assert ana.form("student", fields | {"points": points}, id="gus").status_code == status
     assert work.standing("gus").score == 2.5
+
+
+def test_a_groups_work_is_marked_once_and_found_through_any_member(work, desk):
+    with work.course.gradebook() as gradebook:
+        gradebook.add_student("zoe")
+    write_groups(work.course, "hw", [Group("Red", ["ada", "zoe"], "ada")])
+    ana = Visitor(desk)
+    assert "24 answers left to mark. 7 unmarked" in visible_text(ana.home.text)
+    page = ana.page("student", id="zoe").text
+    assert handle_of("ada") in page and "Note of ada." in page
 
 
 def test_a_doubt_is_accepted_and_reopened(work, desk):
