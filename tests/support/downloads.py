@@ -1,12 +1,17 @@
 """Downloads as each LMS names them, and a course to collect them into."""
 
 import io
+import json
+import shutil
 import zipfile
 from dataclasses import dataclass
 
 from autograder.lms.collect import collect
 from autograder.lms.intake import Options
 from autograder.store.course import Course
+from autograder.store.standing import distinct_work
+from autograder.store.standings import load_standings
+from tests.support.marked_class import fully_marked
 
 
 @dataclass(frozen=True)
@@ -79,6 +84,29 @@ class Inbox:
 
     def kept(self, kind="attempts"):
         return sorted(contents(self.course.records_folder(self.assignment) / kind).values())
+
+
+def answered(graded, **answers):
+    """The released p1 as text, with these cells' answers."""
+    notebook = json.loads((graded.course.folder("release", "ps1") / "p1.ipynb").read_bytes())
+    for cell in notebook["cells"]:
+        name = cell["metadata"].get("nbgrader", {}).get("grade_id")
+        cell["source"] = answers.get(name, cell["source"])
+    return json.dumps(notebook)
+
+
+def as_if_graded(graded, *students):
+    """Give collected work a final 8, without a kernel. With no ids, all that awaits grading."""
+    waiting = distinct_work(load_standings(graded.course, "ps1"))
+    for student in students or [work.student for work in waiting if work.needs_grading]:
+        folder = graded.course.folder("submitted", "ps1", student)
+        with graded.course.gradebook() as gradebook:
+            name = gradebook.find_student(student).first_name
+        aside = folder.rename(folder.with_name("aside"))
+        fully_marked(graded, student, name=name)
+        shutil.rmtree(folder)
+        aside.rename(folder)
+        graded.record(student)
 
 
 def contents(folder):

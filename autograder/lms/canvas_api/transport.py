@@ -55,6 +55,7 @@ def find_token(site: str) -> str:
 
 def session_for(site: str, token: str) -> requests.Session:
     session = requests.Session()
+    session.trust_env = site.startswith("https:")  # A proxy could read what is not encrypted.
     for scheme in ("http://", "https://"):
         session.mount(scheme, _Adapter(site, token))
     return session

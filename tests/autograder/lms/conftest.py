@@ -4,6 +4,9 @@ import pytest
 
 from autograder.store.course import Course
 from tests.support.downloads import Inbox
+from tests.support.marked_class import graded, released
+
+__all__ = ["graded", "released"]
 
 
 @pytest.fixture(scope="session")

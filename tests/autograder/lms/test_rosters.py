@@ -1,4 +1,8 @@
+import csv
+import io
+
 import pytest
+from openpyxl import Workbook
 
 from autograder.base.errors import CourseError
 from autograder.lms.systems import read_roster
@@ -78,3 +82,14 @@ def test_names_and_ids_are_safe_in_formgrader(inbox):
         "student_nul": ("A", "B"),
         "ana": (None, None),
     }
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_class(tmp_path):
+    book = Workbook()
+    book.active.append(["Notes for the autumn"])
+    sheet = book.create_sheet()
+    for row in [["Class list"], [], *csv.reader(CLEAN.splitlines())]:
+        sheet.append([float(cell) if cell.isdigit() else cell for cell in row])
+    book.save(content := io.BytesIO())
+    people = members(tmp_path, content.getvalue())
+    assert [(who.stem, who.first, who.last, who.keys["email"]) for who in people] == EXPECTED

@@ -1,3 +1,0 @@
-from tests.support.marked_class import graded, released
-
-__all__ = ["graded", "released"]
