@@ -83,7 +83,7 @@ def dismisses(dismissal: Dismissal, mutant: Mutant) -> bool:
 
 
 def advice(found: Findings, assignment: str) -> Iterator[str]:
-    if found.tried or found.untried or found.dismissed:
+    if found.tried:
         dismissed = f" ({found.dismissed} more dismissed)" * bool(found.dismissed)
         yield (
             f"Made {counted(found.tried, 'small slip')} in the solutions{dismissed}: "

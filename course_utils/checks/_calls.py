@@ -163,10 +163,17 @@ def _describe_call(name: str, args: tuple, kwargs: dict) -> str:
 
 def _diagnose(error: BaseException, function: Any = None) -> CheckFailed:
     """Explain an exception from ``function`` or, without one, from the test's own lines."""
-    if isinstance(error, NotImplementedError):
-        return NotStarted()
-    facts = {"raised": f"{type(error).__name__}: {_LOCALS.sub('', str(error))[:600]}"}
     frames = traceback.extract_tb(error.__traceback__)
+    if isinstance(error, NotImplementedError):
+        # The first two frames are those of `_call` and of the answer itself.
+        if function is None or len(frames) <= 2:
+            return NotStarted()
+        return CheckFailed(
+            "Your answer calls a function that still has the line `raise NotImplementedError()`. "
+            "Finish that one first.",
+            calls=frames[-1].name,
+        )
+    facts = {"raised": f"{type(error).__name__}: {_LOCALS.sub('', str(error))[:600]}"}
     home = getattr(getattr(function, "__code__", None), "co_filename", None)
     if own := [frame for frame in frames if frame.filename == home]:
         # A comprehension has a frame of its own, with a name that the student never wrote.

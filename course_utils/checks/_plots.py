@@ -16,6 +16,7 @@ from course_utils.checks._plain import agree
 from course_utils.checks._values import ATOL, RTOL, Mistakes
 
 KINDS = ("points", "line", "bars")
+NUMBER = re.compile(r"-?\d+\.?\d*")
 
 
 def new_axes() -> Axes:
@@ -84,7 +85,7 @@ def _numbered_ticks(ax: Axes) -> dict[float, float]:
     places, formatter = ax.get_xticks(), ax.xaxis.get_major_formatter()
     if isinstance(formatter, ScalarFormatter):
         return {}
-    found = (re.findall(r"-?\d+\.?\d*", text) for text in formatter.format_ticks(list(places)))
+    found = (NUMBER.findall(str(text)) for text in formatter.format_ticks(list(places)))
     return {place: float(f[0]) for place, f in zip(places, found, strict=True) if len(f) == 1}
 
 

@@ -1,4 +1,4 @@
-"""What is particular to the open study. Its bank is tried with the release gates."""
+"""What is particular to the open study."""
 
 import io
 import re
@@ -49,6 +49,15 @@ def test_no_answer_and_the_questions_own_example_earn_nothing(question, monkeypa
     assert str(failure(CAPSTONE.score, question, CAPSTONE.with_answers())).startswith("Not started")
     hard_coded = CAPSTONE.banked(question, "wrong")[0]["source"]
     assert CAPSTONE.score(question, CAPSTONE.with_answers(hard_coded)) == 0
+
+
+def test_each_banked_answer_loses_points_only_if_it_is_wrong(monkeypatch):
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    with_model = CAPSTONE.with_answers(CAPSTONE.code["price_model"])
+    for answer in CAPSTONE.bank["answer"]:
+        exec(answer["source"], namespace := dict(with_model))
+        is_full = CAPSTONE.score(answer["cell"], namespace) == CAPSTONE.points[answer["cell"]]
+        assert is_full == (answer["verdict"] == "right"), answer["why"]
 
 
 def test_the_held_back_prices_reach_no_student():

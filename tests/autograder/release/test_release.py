@@ -104,6 +104,9 @@ def test_each_of_our_assignments_passes_the_gates(tmp_path, assignment):
     for question in (own.name for own in master.cells if own.role == "answer"):
         verdicts = [answer.verdict for answer in answers if answer.cell == question]
         assert verdicts.count("wrong") >= 3 and "right" in verdicts, question
+    if assignment == "capstone":  # Each answer would refit a model; test_capstone fits it once.
+        (tmp_path / "banks/capstone.toml").unlink()
+        answers = []
     assert release(course, assignment).bank.answers == answers
 
 

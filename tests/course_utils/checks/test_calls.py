@@ -174,3 +174,10 @@ def test_a_cell_run_too_early_is_told_from_a_slip_in_an_answer():
 def test_a_huge_value_gives_a_short_message():
     error = failure(judge, lambda *args: list(range(10**5)), np.zeros((500, 500)), "x" * 10**6)
     assert len(str(error)) < 1000
+
+
+def test_an_answer_that_calls_an_unfinished_one_is_sent_to_that_one():
+    def earlier():
+        raise NotImplementedError
+
+    assert failure(checks.call, lambda: earlier() + 1).facts == {"calls": "earlier"}

@@ -81,3 +81,5 @@ def test_ticks_that_are_text_are_read_as_the_numbers_that_they_show():
     ax.plot(["k = 2", "k = 5", "k = 10"], [3, 1, 2])
     checks.plotted(ax, [2, 5, 10], [3, 1, 2], kind="line")
     failure(checks.plotted, ax, [2, 5, 11], [3, 1, 2], kind="line")
+    ax.set_xticks(range(3), [2, 5, 11])
+    checks.plotted(ax, [2, 5, 11], [3, 1, 2], kind="line")
