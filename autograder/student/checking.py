@@ -92,14 +92,14 @@ def _run(master: Master, files: Files) -> ScoredNotebook:
 
 
 def _files_beside(path: Path) -> Files:
-    """Nearest first, up to a limit: the notebook may lie in a folder full of other things."""
+    """Nearest first, up to a limit: much else may lie there, on Colab even a whole Drive."""
     files: Files = {}
     room, folders = MOST_BYTES, deque([path.parent])
     while folders and len(files) < MOST_FILES:
         for entry in sorted(folders.popleft().glob("[!.]*"))[:MOST_FILES]:
             if entry.name in CLUTTER or ".ipynb" in entry.name or not os.access(entry, os.R_OK):
                 continue
-            if entry.is_dir() and not entry.is_symlink():
+            if entry.is_dir() and not (entry.is_symlink() or os.path.ismount(entry)):
                 folders.append(entry)
             elif entry.is_file() and (size := entry.stat().st_size) <= room:
                 files[entry.relative_to(path.parent).as_posix()] = entry.read_bytes()

@@ -18,13 +18,12 @@ from autograder.student.damage import find_damage, mend_file, mended
 from autograder.student.work import Work
 
 COLAB_SECONDS = 60
-SAVE_SECONDS = 5
-# JupyterLab runs the command that a clicked element names. It saves the notebook in front.
+SAVE_SECONDS = 10
+# A kernel cannot ask for a save, so the cell presses Ctrl+S, which saves the notebook in front.
 SAVE = """
-const button = document.body.appendChild(document.createElement("button"));
-button.dataset.commandlinkerCommand = "docmanager:save";
-button.click();
-button.remove();
+const modifier = /Mac/.test(navigator.platform) ? "metaKey" : "ctrlKey";
+const keys = { key: "s", keyCode: 83, [modifier]: true, bubbles: true };
+document.body.dispatchEvent(new KeyboardEvent("keydown", keys));
 """
 
 
