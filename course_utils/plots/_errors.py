@@ -150,7 +150,7 @@ def paired(
     >>> ax.texts[0].get_text()
     '2 fall, 1 rises'
     """
-    columns = [np.asarray(samples[name], dtype=float) for name in samples]
+    columns = [np.asarray(sample, dtype=float) for _, sample in samples.items()]
     shapes = [column.shape for column in columns]
     if len(columns) < 2 or len(set(shapes)) > 1 or columns[0].ndim != 1 or not columns[0].size:
         raise ValueError(f"Give two or more methods a score each on every split, not {shapes}.")
