@@ -1,8 +1,8 @@
 """Two ways for a kernel to call a function, both quicker to compile than numba's own.
 
 numba optimises and assembles a function on its own, and again inside every caller above it, and
-it compiles a callee whether or not the data will ever reach it. This module is the only one that
-uses numba's low-level interface.
+it compiles a callee whether or not the data will ever reach it. This module uses numba's low-level
+interface, so run the tests of `course_utils` before allowing a new release of numba.
 """
 
 import ctypes

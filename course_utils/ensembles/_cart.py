@@ -106,8 +106,8 @@ class Cart:
         if tree.cp is None and se is not None:
             raise ValueError("cp=None turns pruning off, so it needs se=None too.")
         when = check_choice("surrogates", tree.surrogates, ("always", "if_gaps", "never"))
-        has_gaps = bool(np.isnan(data.columns).any())
-        wanted = when == "always" or (when == "if_gaps" and has_gaps)
+        has_missing = bool(np.isnan(data.columns).any())
+        wanted = when == "always" or (when == "if_gaps" and has_missing)
         rules = Rules(
             min_split=max(min_split, 2 * min_leaf),
             min_leaf=min_leaf,
@@ -117,7 +117,9 @@ class Cart:
             gaps=SURROGATES if wanted else NO_SURROGATES,
         )
         # A fold's tree meets only training rows, which can always answer if complete and numeric.
-        fold_rules = rules if has_gaps or data.nominal.any() else rules._replace(gaps=NO_SURROGATES)
+        fold_rules = (
+            rules if has_missing or data.nominal.any() else rules._replace(gaps=NO_SURROGATES)
+        )
         return cls(Growers(data, rules), Growers(data, fold_rules), se, _read_folds(tree.cv, data))
 
     def fit(self, rows: Indices, weight: Vector, seed: int) -> tuple[Trees, CpTable | None]:

@@ -153,8 +153,8 @@ class GradientBoosting(Ensemble):
         checks = goals.compress(held_out, axis=1), weight[held_out]
         goals, weight = goals.compress(training, axis=1), weight[training]
 
-        seeds = draw_seeds(rng, n_rounds).tolist()
-        trees = ResidualTrees(self, schema, columns.compress(training, axis=1), weight, seeds)
+        fitted = columns if training.all() else columns.compress(training, axis=1)
+        trees = ResidualTrees(self, schema, fitted, weight, draw_seeds(rng, n_rounds).tolist())
         if trees.n_sampled < trees.rules.min_split:
             warnings.warn(
                 f"Each tree sees {trees.n_sampled} rows, too few for two leaves of "

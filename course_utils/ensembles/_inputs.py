@@ -35,7 +35,7 @@ class Schema:
         return cls([str(name) for name in table.columns], categories, nominal)
 
     def encode(self, table: Table) -> Matrix:
-        """Return the table as (features, rows), with gaps and unseen categories as NaN."""
+        """Return the table as (features, rows), with missing values and new categories as NaN."""
         if self.categories:
             frame = pd.DataFrame(table)
             table = pd.DataFrame(

@@ -78,11 +78,11 @@ class Trees(NamedTuple):
 
 def copy_of(nodes: Nodes) -> Nodes:
     """Copy nodes as bytes, because NumPy copies records field by field."""
-    return np.frombuffer(bytearray(nodes.tobytes()), NODE)
+    return nodes.view(np.uint8).copy().view(NODE)
 
 
 def lay_end_to_end(
-    nodes: Sequence[bytes], levels: Sequence[Levels], shares: Sequence[Matrix] = ()
+    nodes: Sequence[bytes | memoryview], levels: Sequence[Levels], shares: Sequence[Matrix] = ()
 ) -> Trees:
     """Gather freshly grown trees from their parts. Regression trees need no `shares`."""
     sizes = [len(tree) // NODE.itemsize for tree in nodes]
@@ -96,7 +96,7 @@ def lay_end_to_end(
 def join(trees: Sequence[Trees]) -> Trees:
     """Lay single, freshly grown trees end to end."""
     nodes, levels, shares, _ = zip(*trees, strict=True)
-    return lay_end_to_end([tree.tobytes() for tree in nodes], levels, shares)
+    return lay_end_to_end([tree.view(np.uint8).data for tree in nodes], levels, shares)
 
 
 @inner_kernel

@@ -46,28 +46,36 @@ def best_threshold(
         last -= 1
         cases += copies[rows[last]]
 
-    low = high = left_weight = deviation = 0.0
+    best, left_weight, deviation = -1, 0.0, 0.0
     gain, bar, centre = NO_SPLIT, to_beat * CLEARLY / total, mean[0]
-    for k in range(len(mean)):
-        left[k] = 0.0
-    for i in range(last):
-        row = rows[np.uintp(i)]
-        w = weight[row]
-        left_weight += w
-        if len(mean) == 1:
+    if len(mean) == 1:  # a loop of its own, because this is where a fit spends its time
+        for i in range(last):
+            row = rows[np.uintp(i)]
+            w = weight[row]
+            left_weight += w
             deviation += w * (y[row] - centre)
-            squared = deviation * deviation
-        else:
+            squared, balance = deviation * deviation, left_weight * (total - left_weight)
+            if squared > bar * balance:
+                distinct = x[row] < x[rows[np.uintp(i + 1)]]
+                if distinct & (i >= first) & (balance > 0):
+                    best, gain = i, squared / balance
+                    bar = gain * CLEARLY
+    else:
+        for k in range(len(mean)):
+            left[k] = 0.0
+        for i in range(last):
+            row = rows[np.uintp(i)]
+            w = weight[row]
+            left_weight += w
             left[np.uint32(y[row])] += w
-            squared = 0.0
             if x[row] < x[rows[np.uintp(i + 1)]]:
+                squared, balance = 0.0, left_weight * (total - left_weight)
                 for k in range(len(mean)):
                     excess = left[k] - left_weight * mean[k]
                     squared += excess * excess
-        balance = left_weight * (total - left_weight)
-        if squared > bar * balance:
-            here, following = x[row], x[rows[np.uintp(i + 1)]]
-            if here < following and i >= first and balance > 0:
-                gain, low, high = squared / balance, here, following
-                bar = gain * CLEARLY
-    return gain * total, halfway(low, high)
+                if (squared > bar * balance) & (i >= first) & (balance > 0):
+                    best, gain = i, squared / balance
+                    bar = gain * CLEARLY
+    if best < 0:
+        return NO_SPLIT, 0.0
+    return gain * total, halfway(x[rows[best]], x[rows[best + 1]])
