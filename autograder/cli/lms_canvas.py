@@ -1,5 +1,6 @@
 """Commands that talk to Canvas."""
 
+import os
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -7,11 +8,19 @@ import typer
 from autograder.base.wording import counted
 from autograder.cli.lms_options import PANEL, Assignment, Force, Scale
 from autograder.cli.terminal import progress_bar, say
+from autograder.lms.canvas_api import TOKEN_VARIABLE
 
 if TYPE_CHECKING:
     from autograder.lms.canvas_api.plan import Change
 
 app = typer.Typer()
+
+
+def withhold_token(context: typer.Context) -> None:
+    # Other commands start Jupyter and kernels, which may run a student's code.
+    if context.invoked_subcommand not in ("pull", "push") and TOKEN_VARIABLE in os.environ:
+        token = os.environ.pop(TOKEN_VARIABLE)
+        context.call_on_close(lambda: os.environ.update({TOKEN_VARIABLE: token}))
 
 
 @app.command(rich_help_panel=PANEL)

@@ -119,6 +119,7 @@ def excuse(
     from autograder.store.course import Course
 
     excuse(course := Course.open(), assignment, student, is_excused=not clear)
+    say(f"{student} is {'no longer ' * clear}excused from {assignment}.")
     say_after_change(course, assignment, [student])
 
 

@@ -73,8 +73,9 @@ def say_after_change(course: Course, assignment: str, students: Container[str] =
     standings = []
     with suppress(CourseError):  # A due date may be set before the assignment is released.
         standings = load_standings(course, assignment)
+    shared = {standing.work_id for standing in standings if standing.student in students}
     for standing in standings:
-        if standing.student in students:
+        if standing.work_id in shared:
             score = (
                 "" if standing.score is None else f", {standing.score:g} of {standing.max_score:g}"
             )

@@ -43,7 +43,7 @@ def _summary(standing: Standing, name: str, grades: list[Grade]) -> Iterator[str
         so_far = "" if standing.is_final else " so far"
         yield f"**{points(standing.score)} / {points(standing.max_score)} points{so_far}**"
     for _, stressed, rest in lead(standing):
-        yield f"**{stressed}** {rest}" if stressed else rest
+        yield f"**{stressed}** {rest}" if stressed else _plain(rest)
     if standing.given and standing.given.comment:
         yield standing.given.comment
     if standing.is_scored and grades:

@@ -26,6 +26,8 @@ def result_of(grade: Grade) -> str:
 def lead(standing: Standing) -> Iterator[tuple[str, str, str]]:
     """What to know before the questions: each a tone, words to stress, and the rest."""
     waiting = counted(sum(grade.max_score for grade in standing.unmarked), "point")
+    if standing.group_name:
+        yield "full", "", f"This is the work of your group, {standing.group_name}."
     if standing.score is None:
         rest = (
             "It was received, but it has not been graded automatically, so it has no score yet. "
@@ -45,6 +47,8 @@ def lead(standing: Standing) -> Iterator[tuple[str, str, str]]:
     elif standing.lateness.is_late:
         seconds = standing.lateness.seconds
         rest = f"Handed in {duration(seconds)} late." if seconds else "Handed in late."
+        if days := standing.lateness.free_days:
+            rest += f" That used {counted(days, 'free late day')}."
         if standing.penalty:
             rest += f" The score is after a penalty of {counted(standing.penalty, 'point')}."
         elif standing.is_final:

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 
 from autograder.base.errors import CourseError
 from autograder.store.times import parse_time
@@ -12,6 +13,7 @@ LANGUAGES = "en de fr es pt it nl ca gl sv da nb fi pl cs ru uk tr el ja zh ko"
 LONGEST = 100
 
 
+@lru_cache(maxsize=4096)
 def read_time(text: str) -> datetime | None:
     """Return None unless the text names one day and a time on it."""
     text = re.sub(r"(?i)(?<=\d)\s*([ap])\.\s?m\.?", r" \1m", text)

@@ -46,13 +46,23 @@ class Directory:
                 if kind in scoped:
                     fits = partial(_may_share_a_number, unmask=unmask)
                 self._pair(identities, found, ours, theirs, fits)
+        # Where some usernames have matched, two that differ are two people.
+        is_one_scheme = any(
+            student and _usernames(who) & _usernames(self.people[student])
+            for who, student in zip(identities, found, strict=True)
+        )
+
+        def may_be(who: Identity, known: Identity) -> bool:
+            is_other = all(one.last and _usernames(one) for one in (who, known))
+            return _agree(who, known, kinds) and not (is_one_scheme and is_other)
+
         for ours, theirs in (
             (_name_in_order, _name_in_order),
             (_name_in_any_order, _name_in_any_order),
             (_name_with_number, _name_with_any_number),
             (_values(["lms"], _plain), _values(USERNAMES, _plain)),
         ):
-            self._pair(identities, found, ours, theirs, partial(_agree, kinds=kinds))
+            self._pair(identities, found, ours, theirs, may_be)
         return found
 
     def _pair(
@@ -141,6 +151,10 @@ def _values(kinds: Sequence[str], spell: Callable[[str], str]) -> Clues:
         return [spell(keys[kind]) for kind in kinds if keys.get(kind)]
 
     return clues
+
+
+def _usernames(who: Identity) -> set[str]:
+    return set(_values(["id", "login"], _plain)(who))
 
 
 def _agree(one: Identity, other: Identity, kinds: Sequence[str]) -> bool:

@@ -88,7 +88,7 @@ def fill(
         count += 1
         if parse_number(before) is None or parse_number(before) != parse_number(value):
             values[own.line] = value
-            if before not in ("", "-"):
+            if parse_number(before) is not None:
                 notes["Replaced an earlier grade"].append(f"{student} (was {before})")
     if column != known and (column.maximum or roster.titles()[place] != assignment or known):
         with linking(course, assignment) as link:

@@ -155,6 +155,27 @@ class Roster:
         return is_sentence or bool(re.match(r"# |totals?\b|---|```", first, re.IGNORECASE))
 
 
+class Itemised(Roster):
+    """A file in which a heading's own form shows that it is a column of grades."""
+
+    item: ClassVar[re.Pattern[str]]
+
+    @cached_property
+    def items(self) -> dict[int, re.Match[str]]:
+        found = enumerate(map(self.item.fullmatch, self.headings))
+        return {place: match for place, match in found if match}
+
+    def fits(self) -> bool:
+        return super().fits() and bool(self.items)
+
+    def titles(self) -> dict[int, str]:
+        return {place: item["title"] for place, item in self.items.items()}
+
+    def filled(self, place: int, values: Mapping[int, str]) -> bytes:
+        """The other assignments' grades may have changed since the export, so they stay out."""
+        return self.table.rewritten(place, values, dropped=self.items.keys() - {place})
+
+
 def _key(cell: str, where: str) -> str:
     """Undo what spreadsheets and Brightspace do to an id."""
     key = re.sub(r"""^(?:="(.*)"|['#](.+)|(\d+)[.,]0{1,2})$""", r"\1\2\3", cell)

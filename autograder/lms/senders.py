@@ -11,6 +11,7 @@ from autograder.lms.identity import Identity, spelling
 from autograder.lms.roster import Member
 from autograder.notes import Note
 from autograder.store.groups import Group
+from autograder.store.people import is_anonymous
 
 LARGEST_TEAM = 8
 
@@ -57,14 +58,20 @@ class Router:
         self._enrol([sender for sender in senders if not sender.team])
         solos = {group.members[0]: group.holder for group in self.stored if not group.name}
         solos |= dict(self._unmasked(senders))
+        masks = set(solos.values())
+        teams = {name: [m for m in members if m not in masks] for name, members in teams.items()}
 
         is_open = use_groups is None and not any(sender.team for sender in senders)
         if is_open and self._lists_groups and (reason := self._why_no_teams(teams, senders)):
             routes.notes.append(Note("groups_ignored", detail=reason))
             teams = {}
-        for name, members in teams.items() if use_groups is not False else ():
-            own = [s for s in senders if s.team == name or s.student in members]
-            routes.groups.append(self._group(name, members, own, solos))
+        team = {member: name for name, members in teams.items() for member in members}
+        by_name = defaultdict(list)
+        for sender in senders:
+            by_name[sender.team or team.get(sender.student)].append(sender)
+        for name, members in teams.items():
+            if members and use_groups is not False:
+                routes.groups.append(self._group(name, members, by_name[name], solos))
         grouped = {member for group in routes.groups for member in group.members}
         routes.groups += [Group("", [s], holder) for s, holder in solos.items() if s not in grouped]
 
@@ -148,17 +155,24 @@ class Router:
         is_individual = sum(is_split) * 2 > len(is_split)
         return "their members handed in different work" if is_individual else ""
 
+    @cached_property
+    def _taken_for_students(self) -> dict[str, str]:
+        """By name, the senders of earlier downloads who may have been groups all along."""
+        unlisted = {s: self.directory.people[s] for s in self.shelves.keys() - self.listed.keys()}
+        return {
+            spelling(who.name): student
+            for student, who in unlisted.items()
+            if spelling(who.name) and is_anonymous("", who.keys)
+        }
+
     def _group(
         self, name: str, members: list[str], senders: list[Sender], solos: dict[str, str]
     ) -> Group:
         """The work stays under the id that has it, and its marks with it."""
         before = next((g for g in self.stored if g.name == name), Group(name, members))
         people = self.directory.people
-        for student in self.shelves.keys() - self.listed.keys():
-            who = people[student]
-            if spelling(who.name) == spelling(name) and all("/" in kind for kind in who.keys):
-                # It was collected before we knew that this is the name of a group.
-                people[student], before = Identity(stem=student), replace(before, holder=student)
+        if student := self._taken_for_students.get(spelling(name)):
+            people[student], before = Identity(stem=student), replace(before, holder=student)
         has_left = (
             before.holder not in members and not people.get(before.holder, Identity()).is_anonymous
         )

@@ -35,7 +35,6 @@ KINDS = {
         "Free late days may have been spent already",
         "Give the time of the earlier work with `course handed-in`.",
     ),
-    "late_days_spent": Kind("repair", "This used {detail}."),
     "receipt_damaged": Kind(
         "flag", "What the LMS said about this work is damaged. Collecting it again restores that."
     ),
@@ -78,7 +77,6 @@ KINDS = {
         "A group handed in more than one version",
         SEE_ATTEMPTS,
     ),
-    "group_work": Kind("repair", "This is the work of your group, {detail}."),
     # These are said once, when the work is collected.
     "matched_by_name": Kind("flag", "matched by name alone to the username {detail}."),
     "may_be_namesake": Kind(

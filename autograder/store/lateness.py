@@ -13,7 +13,6 @@ from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import bindparam, select, update
 
 from autograder.base.errors import CourseError
-from autograder.base.wording import counted
 from autograder.notes import Note
 from autograder.store.allowances import read_allowances
 from autograder.store.course import Course
@@ -156,7 +155,6 @@ class LatePolicy:
             return lateness
         notes = []
         if free := self._free_days(work, delay):
-            notes.append(Note("late_days_spent", detail=counted(free, "free late day")))
             unsure = {self._balance_before(member).unsure_of for member in self._members(work)}
             notes += [Note("late_days_unsure", detail=name) for name in sorted(unsure) if name]
         if receipt is DAMAGED or receipt.unread_extension:

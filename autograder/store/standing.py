@@ -96,6 +96,7 @@ class Standing:
     """How long the work took to run."""
     group: str = ""
     """The id under which the work lies, if it is a group's or came in anonymously."""
+    group_name: str = ""
     is_excused: bool = False
 
     @property

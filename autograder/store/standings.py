@@ -10,8 +10,10 @@ from autograder.notes import Note
 from autograder.store.course import Course
 from autograder.store.decisions import EVERYONE, read_decisions
 from autograder.store.groups import by_student, read_groups
+from autograder.store.history import override_reasons
 from autograder.store.lapses import lapse_of
 from autograder.store.lateness import LatePolicy
+from autograder.store.opinions import read_requests
 from autograder.store.outline import Outline
 from autograder.store.people import anonymous_ids
 from autograder.store.records import Record, read_control, read_record, submission_digest
@@ -55,6 +57,7 @@ class _Reader:
         self.folders = course.submissions(assignment)
         self.decisions = read_decisions(course, assignment)
         self.policy = LatePolicy(course, assignment, self.sheet, self.decisions)
+        self.requests = read_requests(course, assignment)
         self.groups = by_student(read_groups(course, assignment))
 
     def holders(self) -> dict[str, str]:
@@ -76,17 +79,14 @@ class _Reader:
             return replace(self._blank(student), is_excused=True)
         if not (group := self.groups.get(student)):
             return work
-        own, notes = (
-            self._blank(student),
-            [Note("group_work", detail=group.name)] * bool(group.name),
-        )
+        own = self._blank(student)
         return replace(
             work,
             student=student,
             name=own.name,
             email=own.email,
             group=group.holder,
-            notes=[*work.notes, *notes],
+            group_name=group.name,
         )
 
     def _blank(self, student: str) -> Standing:
@@ -183,12 +183,20 @@ class _Reader:
             submission.grades[key] = replace(grade, verdict=record.verdicts.get(key, grade.verdict))
         grades = [submission.grades.get(blank.key, blank) for blank in self.blanks]
         lapsed = {grade.key for grade in grades if grade.is_lapsed}
+        notes += [
+            Note("second_opinion", g.key, stakes={g.key: g.max_score}, about=request.when)
+            for g in grades
+            if g.score is not None
+            and (request := self.requests.get(g.key, {}).get(standing.student))
+        ]
+        reasons = override_reasons(self.course, self.assignment, standing.student, grades)
+        comments = submission.comments | reasons
         return replace(
             standing,
             is_scored=True,
             grades=grades,
-            comments={key: text for key, text in submission.comments.items() if key not in lapsed},
-            old_comments={key: text for key, text in submission.comments.items() if key in lapsed},
+            comments={key: text for key, text in comments.items() if key not in lapsed},
+            old_comments={key: text for key, text in comments.items() if key in lapsed},
             notes=[*standing.notes, *notes, *odd_marks(grades)],
             seconds=record.seconds,
         )

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder.lms.canvas_api.resources import Submission
+from autograder.lms.canvas_api.resources import Comment, Submission
 from autograder.lms.formats import number
 from autograder.lms.systems.canvas import EXCUSED
 from autograder.store.links import Link
@@ -22,10 +22,14 @@ class Wish:
     user: int
     grade: str
     pages: list[Path] = field(default_factory=list)
-    comment: str = ""
-    """It names the version of the pages, so Canvas's own comments show whether they are there."""
+    version: str = ""
+    """Of the pages. The comment ends in it, so Canvas itself shows whether they are there."""
     is_lateness_settled: bool = False
     """The grade already allows for lateness, so Canvas must take nothing off."""
+
+    def comment_in(self, submission: Submission) -> Comment | None:
+        ours = (c for c in submission.submission_comments if self.version in (c.comment or ""))
+        return next(ours, None)
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Change:
     sets_grade: bool = False
     adds_comment: bool = False
     waives_penalty: bool = False
+    is_penalised_there: bool = False
     left_because: str = ""
 
     @property
@@ -56,6 +61,7 @@ class Change:
             f"{self.before or 'no grade'} -> {self.wish and self.wish.grade}": self.sets_grade,
             "feedback": self.adds_comment,
             "Canvas's own late penalty is turned off": self.waives_penalty,
+            "Canvas will take off its own late penalty": self.is_penalised_there,
         }
         return ", ".join(text for text, applies in parts.items() if applies)
 
@@ -84,13 +90,13 @@ class Planner:
         is_ours = before in (wish.grade, *self.link.sent.get(user, [""]))
         if not is_ours and wish.student not in self.overwrite:
             return replace(change, left_because=CHANGED)
-        comments = {comment.comment for comment in submission.submission_comments}
         is_at_risk = bool(self.canvas_deducts and submission.late) and wish.grade != EXCUSED
         return replace(
             change,
             sets_grade=before != wish.grade,
-            adds_comment=bool(wish.pages) and wish.comment not in comments,
+            adds_comment=bool(wish.pages) and not wish.comment_in(submission),
             waives_penalty=is_at_risk and wish.is_lateness_settled,
+            is_penalised_there=is_at_risk and not wish.is_lateness_settled,
         )
 
     def changes(self, wishes: dict[int, Wish], tied: list[Submission]) -> list[Change]:
@@ -101,7 +107,7 @@ class Planner:
         spared = {s.user_id for s in tied if s.excused}
         spared |= {c.wish.user for c in changes if c.wish and not c.left_because}
         grades = {c.wish.grade for c in graded if c.wish}
-        grades |= {f"{grade_of(s)}" for s in tied if s.user_id not in spared}
+        grades |= {grade_of(s) for s in tied if s.user_id not in spared}
         if len(grades) > 1 and any(change.sets_grade for change in graded):
             return [Change(c.student, left_because=TIED) if c in graded else c for c in changes]
         return changes

@@ -19,6 +19,9 @@ from autograder.store.lateness import policy_of
 from autograder.store.links import linking, read_link
 from autograder.store.standing import Standing
 
+COMMENT = "Your feedback is attached. Download it, and open it in a browser."
+BEFORE_PENALTY = "It shows your score before Canvas's late penalty."
+
 
 class Push:
     def __init__(
@@ -106,12 +109,10 @@ class Push:
         score = scaled(standing, self.remote.points_possible or 0, "Canvas", scale=self._scale)
         folder = self._course.folder("feedback", self._assignment, standing.student)
         pages = [folder / f"{notebook}.html" for notebook in notebooks]
-        version = hashlib.sha256(b"".join(page.read_bytes() for page in pages)).hexdigest()[:8]
-        comment = (
-            f"Your feedback is attached. Download it and open it in a browser. (Version {version})"
-        )
+        digest = hashlib.sha256(b"".join(page.read_bytes() for page in pages)).hexdigest()
+        version = f"(Version {digest[:8]})"
         is_settled = has_penalty or standing.lateness.is_in_time or bool(standing.given)
-        return Wish(standing.student, there.user_id, number(score, 2), pages, comment, is_settled)
+        return Wish(standing.student, there.user_id, number(score, 2), pages, version, is_settled)
 
     def _send_to(self, tied: list[int], agreed: dict[int, Wish]) -> dict[str, str]:
         """Look once more, since someone may have graded while we waited for a yes."""
@@ -141,7 +142,8 @@ class Push:
             fields["submission"]["late_policy_status"] = "none"
         if change.adds_comment:
             files = [self._client.upload_for_comment(wish.user, page) for page in wish.pages]
-            fields["comment"] = {"text_comment": wish.comment, "file_ids": files}
+            text = [COMMENT, *[BEFORE_PENALTY] * change.is_penalised_there, wish.version]
+            fields["comment"] = {"text_comment": " ".join(text), "file_ids": files}
             if attempt := now[wish.user].attempt:  # Otherwise it lands on the first attempt.
                 fields["comment"]["attempt"] = attempt
         self._client.update(wish.user, fields)
@@ -161,7 +163,6 @@ class Push:
             return f"Canvas shows {(found and grade_of(found)) or 'no grade'}, not {wish.grade}."
         if wish.is_lateness_settled and found.points_deducted:
             return f"Canvas has taken {found.points_deducted:g} more off for lateness."
-        attached = [
-            len(c.attachments) for c in found.submission_comments if c.comment == wish.comment
-        ]
-        return "Canvas does not show the feedback." if wish.pages and not any(attached) else ""
+        if wish.pages and not ((comment := wish.comment_in(found)) and comment.attachments):
+            return "Canvas does not show the feedback."
+        return ""

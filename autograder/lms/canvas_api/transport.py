@@ -11,8 +11,8 @@ import requests
 from requests.adapters import HTTPAdapter
 
 from autograder.base.errors import CourseError
+from autograder.lms.canvas_api import TOKEN_VARIABLE
 
-TOKEN_VARIABLE = "CANVAS_API_TOKEN"
 KEYRING_USER = "course"
 TIMEOUT_SECONDS = 30.0
 WAITS_SECONDS = (1.0, 2.0, 4.0, 8.0, 16.0, 32.0)

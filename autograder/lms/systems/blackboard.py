@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 from pathlib import PurePosixPath
 
 from autograder.lms.archive import DAMAGE, Entry
 from autograder.lms.identity import Identity, spelling, split_name
-from autograder.lms.roster import Roster
+from autograder.lms.roster import Itemised
 from autograder.lms.systems.names import START, matches
 from autograder.lms.table import Row, decode
 from autograder.lms.upload import Context, Timing, Upload
@@ -97,34 +97,21 @@ def _with_zone(clock: datetime, receipt: str) -> datetime:
     return clock
 
 
-class GradeCenter(Roster):
+class GradeCenter(Itemised):
     lms = NAME
     upload_step = "upload the file in Blackboard's gradebook"
-
-    def fits(self) -> bool:
-        return super().fits() and bool(self._items)
-
-    @property
-    def _items(self) -> dict[int, re.Match[str]]:
-        found = enumerate(map(COLUMN.fullmatch, self.headings))
-        return {place: match for place, match in found if match}
+    item = COLUMN
 
     def identify(self, row: Row) -> Identity | None:
         return None if self.cell(row, "login").endswith(PREVIEW_USER) else super().identify(row)
 
-    def titles(self) -> dict[int, str]:
-        return {place: item["title"] for place, item in self._items.items()}
-
     def column_key(self, place: int) -> str:
-        return self._items[place]["id"]
+        return self.items[place]["id"]
 
     def scale(self, place: int) -> str:
-        stated = POINTS.fullmatch(self._items[place]["details"] or "")
+        stated = POINTS.fullmatch(self.items[place]["details"] or "")
         return stated["display"] if stated and spelling(stated["display"]) not in SCORE else ""
 
     def maximum(self, row: Row, place: int) -> str:
-        stated = POINTS.fullmatch(self._items[place]["details"] or "")
+        stated = POINTS.fullmatch(self.items[place]["details"] or "")
         return stated["maximum"] if stated else ""
-
-    def filled(self, place: int, values: Mapping[int, str]) -> bytes:
-        return self.table.rewritten(place, values, dropped=self._items.keys() - {place})

@@ -1,14 +1,14 @@
 """Brightspace: a download of `N-N - Full Name - DATE/FILE`, and the export of grades."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import UTC
 from pathlib import PurePosixPath
 
 from autograder.base.errors import CourseError
 from autograder.lms.archive import Entry
 from autograder.lms.dates import read_time
-from autograder.lms.roster import Roster
+from autograder.lms.roster import Itemised
 from autograder.lms.systems.names import START, matches, named
 from autograder.lms.table import Row
 from autograder.lms.upload import Context, Timing, Upload
@@ -42,21 +42,14 @@ def read_download(entries: list[Entry], context: Context) -> Iterator[Upload]:
         )
 
 
-class Grades(Roster):
+class Grades(Itemised):
     lms = NAME
     upload_step = "import the file in Brightspace, under Grades"
-
-    def fits(self) -> bool:
-        return super().fits() and bool(self._items)
-
-    @property
-    def _items(self) -> dict[int, re.Match[str]]:
-        found = enumerate(map(COLUMN.fullmatch, self.headings))
-        return {place: match for place, match in found if match}
+    item = COLUMN
 
     def titles(self) -> dict[int, str]:
         """An item may be exported as points and again as a weight or a symbol."""
-        items = self._items
+        items = self.items
         in_points = {item["title"] for item in items.values() if item["kind"] == "Points Grade"}
         return {
             place: item["title"]
@@ -65,10 +58,10 @@ class Grades(Roster):
         }
 
     def column_key(self, place: int) -> str:
-        return self._items[place]["title"]
+        return self.items[place]["title"]
 
     def scale(self, place: int) -> str:
-        item = self._items[place]
+        item = self.items[place]
         if item["kind"] != "Points Grade":
             return item["kind"]
         kind = (item["details"] or "Numeric").split()[0]
@@ -77,6 +70,3 @@ class Grades(Roster):
     def maximum(self, row: Row, place: int) -> str:
         stated = re.search(r"MaxPoints: ?([\d.,]+)", self.headings[place])
         return stated[1] if stated else ""
-
-    def filled(self, place: int, values: Mapping[int, str]) -> bytes:
-        return self.table.rewritten(place, values, dropped=self._items.keys() - {place})

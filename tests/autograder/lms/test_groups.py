@@ -171,3 +171,9 @@ def test_a_later_namesake_takes_over_nobodys_marks(graded, inbox):
     inbox.collect({"sam2/p1.ipynb": "y"}, "name,email\nSam Lee,sam2@x.edu\n")
     assert scores(graded) == {"sam1": 8, "sam2": None}
     assert results_of(graded)["sam1"].email == "sam1@x.edu"
+
+
+def test_where_usernames_match_another_username_is_another_person(inbox):
+    inbox.collect({"slee1/p1.ipynb": "x"}, "id,name\nslee1,Sam Lee\nbo,Bo Bay\n")
+    inbox.collect({"slee2/p1.ipynb": "y"}, "username,name\nslee2,Sam Lee\nbo,Bo Bay\n")
+    assert [inbox.submitted()[s]["p1.ipynb"] for s in ("slee1", "slee2")] == ["x", "y"]

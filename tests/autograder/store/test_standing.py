@@ -5,6 +5,9 @@ from sqlalchemy import Engine, event
 
 from autograder.base.errors import CourseError
 from autograder.notes import Verdict
+from autograder.store.history import Entry
+from autograder.store.marks import Edit, answer_version, save_marks
+from autograder.store.opinions import Request, ask_for_opinion, close_requests
 from tests.support.downloads import Inbox
 from tests.support.marked_class import results_of, run
 
@@ -114,3 +117,22 @@ def test_the_number_of_queries_does_not_grow_with_the_class(graded):
     graded.hand_in("bo")
     graded.hand_in("cy")
     assert queries() == for_one
+
+
+def test_a_mark_that_awaits_a_second_opinion_is_provisional(graded):
+    ask_for_opinion(graded.course, "ps1", "p1/essay", ["ana"], Request("kim", "noon", "Harsh?"))
+    assert [note.kind for note in results_of(graded)["ana"].weighing("doubt")] == ["second_opinion"]
+    close_requests(graded.course, "ps1", "p1/essay", ["ana"])
+    assert results_of(graded)["ana"].is_final
+
+
+def test_the_reason_for_an_override_is_the_tests_comment(graded):
+    key, reason = "p1/test_mean", "The test was unfair."
+    edit = Edit(
+        "ana",
+        answer_version(graded.course, "ps1", "ana", key, None),
+        Entry(),
+        Entry(typed=2, text=reason),
+    )
+    assert save_marks(graded.course, "ps1", key, [edit], "kim") == []
+    assert results_of(graded)["ana"].comments == {key: reason}
