@@ -4,7 +4,7 @@ It is passed to Python as text, and imports little, so that it is over in a mome
 """
 # ruff: noqa: PTH101, PTH104, PTH108, PTH110, PTH116, PTH123, PTH208
 
-import _signal  # type: ignore[import-not-found]
+import _signal
 import _socket
 import os
 import sys
