@@ -9,6 +9,7 @@ from autograder.cli import (
     desk,
     grading,
     lms,
+    lms_canvas,
     pages,
     review,
     student,
@@ -24,6 +25,7 @@ app = typer.Typer(
 )
 for group in (student, authoring, grading, review, lms, desk, audit, pages, demo, verify):
     app.add_typer(group.app)
+app.callback()(lms_canvas.withhold_token)
 
 
 def main() -> None:

@@ -26,8 +26,10 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "kill"])
-def test_a_stopped_run_keeps_whole_submissions_and_resumes(tmp_path, stop):
+@pytest.mark.needs("linux", "sandbox")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"], ids=["Ctrl-C", "kill"])
+def test_a_stopped_run_keeps_whole_submissions_and_resumes(tmp_path, name):
+    stop = signal.Signals[name]
     gate = tmp_path / "gate"
     gate.mkdir()
     small = SmallCourse(
