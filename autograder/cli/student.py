@@ -31,24 +31,24 @@ def lab(
     """
     from autograder.student.finding import WORK_FOLDER, remember_work_folder
     from autograder.student.lab import open_lab
-    from autograder.student.workbook import copy_notebooks
+    from autograder.student.workbook import Copied, copy_notebooks
 
     if not find_spec("jupyterlab"):
         raise CourseError("JupyterLab is not installed. Run: python -m pip install jupyterlab")
     options = list(context.args)
     if folder.startswith("-"):
         folder, options = "", [folder, *options]
-    # The wheel in an assignment's zip has nothing to copy: the notebooks lie beside it.
-    has_notebooks = materials.notebooks_folder().is_dir()
-    work = Path(folder or (WORK_FOLDER if has_notebooks else ".")).resolve()
+    # An assignment's zip has its notebooks in place, and its wheel has none to copy.
+    is_in_zip = not folder and Path(materials.ORIGINALS).is_dir()
+    has_copies = not is_in_zip and materials.notebooks_folder().is_dir()
+    work = Path(folder or (WORK_FOLDER if has_copies else ".")).resolve()
     work.mkdir(parents=True, exist_ok=True)
     remember_work_folder(work)
-    copied = copy_notebooks(work)
+    copied = copy_notebooks(work) if has_copies else Copied()
     for path in copied.beside:
         say(f"The course has a newer version of a notebook that you changed. It is at {path}.")
-    if has_notebooks:
-        say(f"Copied {counted(len(copied.new), 'notebook')} to {work}.")
-    say("Ctrl-C stops JupyterLab.")
+    done = f"Copied {counted(len(copied.new), 'notebook')} to" if has_copies else "Opening"
+    say(f"{done} {work}. Ctrl-C stops JupyterLab.")
     lecture = work / FIRST_LECTURE
     first = next(iter(copied.beside), lecture if lecture in copied.new else None)
     raise typer.Exit(open_lab(work, first, options))

@@ -26,7 +26,7 @@ def open_lab(folder: Path, first: Path | None, options: Sequence[str]) -> int:
     _put_first("PATH", sysconfig.get_path("scripts"))  # For `course check` in its terminals.
     _put_first("JUPYTER_CONFIG_PATH", str(SETTINGS))
     os.chdir(folder)
-    compile_in_background()
+    _compile_in_background()
     if os.name == "posix":
         # Started from a launcher, Jupyter would open login shells, which reset the PATH.
         shell = os.environ.get("SHELL") or "sh"
@@ -36,14 +36,13 @@ def open_lab(folder: Path, first: Path | None, options: Sequence[str]) -> int:
     return subprocess.call(command)
 
 
-def compile_in_background() -> psutil.Popen:
+def _compile_in_background() -> None:
     """Compile the course's algorithms while the student reads, giving way to all else."""
     command = [sys.executable, "-P", "-m", "course_utils._precompile"]
     nothing = subprocess.DEVNULL
     process = psutil.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing)
     with suppress(psutil.Error):
         process.nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
-    return process
 
 
 def _put_first(variable: str, folder: str) -> None:

@@ -33,7 +33,7 @@ class Copied:
 def copy_notebooks(folder: Path) -> Copied:
     copied, current = Copied(), set()
     course = materials.notebooks_folder()
-    for path in walk(course, CLUTTER) if course.is_dir() else ():
+    for path in walk(course, CLUTTER):
         current.add(_update(folder / path.relative_to(course), path.read_bytes(), copied))
     # What the course no longer has goes, unless it holds work.
     for twins in {path.parent / materials.ORIGINALS for path in current}:

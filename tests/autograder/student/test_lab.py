@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -22,7 +23,7 @@ PATIENCE = 120
 
 @pytest.fixture
 def lab(tmp_path):
-    """Yield the address of a JupyterLab whose folder has `work.ipynb`."""
+    """Yield the address and the process of a JupyterLab whose folder has `work.ipynb`."""
     blank = SmallCourse(tmp_path / "course", [*questions()[:4], cell(LAST_CELL)]).blank
     names = ("work.ipynb", f"{materials.ORIGINALS}/work.ipynb")
     write_files(tmp_path / "mine", dict.fromkeys(names, json.dumps(blank).encode()))
@@ -31,7 +32,8 @@ def lab(tmp_path):
     options = ["--no-browser", f"--port={port}", "--ip=127.0.0.1", "--IdentityProvider.token=t"]
     homes = ("XDG_CONFIG_HOME", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
     server = psutil.Popen(
-        [sys.executable, "-m", "autograder", "lab", str(tmp_path / "mine"), *options],
+        [sys.executable, "-m", "autograder", "lab", *options],
+        cwd=tmp_path / "mine",
         env=os.environ | dict.fromkeys(homes, str(tmp_path / "home")),
         stdin=subprocess.DEVNULL,
     )
@@ -40,20 +42,23 @@ def lab(tmp_path):
         while not list((tmp_path / "home").glob("jpserver-*.json")):
             assert server.poll() is None and time.monotonic() < deadline
             time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}"
+        yield f"http://127.0.0.1:{port}", server
     finally:
         for process in (*server.children(recursive=True), server):
-            process.kill()
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
         server.wait()
 
 
 @needs_browser
 @pytest.mark.needs("linux")
 def test_the_last_cell_counts_what_is_typed_but_not_yet_saved(lab, tmp_path):
-    with browser_page(lab) as (page, _):
+    address, server = lab
+    assert 19 in [child.nice() for child in server.children()], "It compiles in the background."
+    with browser_page(address) as (page, _):
         page.set_default_timeout(PATIENCE * 1000)
         page.set_viewport_size({"width": 1280, "height": 1200})
-        page.goto(f"{lab}/lab/tree/work.ipynb?token=t")
+        page.goto(f"{address}/lab/tree/work.ipynb?token=t")
         page.get_by_text("| Idle").wait_for()
         editors = page.locator(".jp-CodeCell .cm-content")
 
