@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from autograder.base import materials
 from benchmarks.commands import grading, studying
 
 WITH_CLASSES = {
@@ -23,6 +24,7 @@ WITHOUT = {
     "verify": studying.verifying,
     "cold": studying.first_lectures,
 }
+ASSIGNMENTS = sorted(path.stem for path in materials.ASSIGNMENTS.glob("*/*.ipynb"))
 GROUPS = [*WITH_CLASSES, *WITHOUT, "algorithms"]
 
 
@@ -30,15 +32,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS)
     parser.add_argument("--students", type=int, default=100)
-    parser.add_argument(
-        "--sample", type=int, default=20, help="students for the peers in 'assignments' and 'peers'"
-    )
-    parser.add_argument(
-        "--make-class",
-        type=lambda path: Path(path).resolve(),
-        metavar="SCRIPT",
-        help="another generator of classes, called as SCRIPT DIR --students N --work KIND",
-    )
+    parser.add_argument("--sample", type=int, default=20, help="students for the slow peers")
+    parser.add_argument("--assignments", nargs="+", choices=ASSIGNMENTS, default=ASSIGNMENTS)
     options = parser.parse_args()
 
     all_agree = True
@@ -46,7 +41,7 @@ def main() -> int:
     for group in (group for group in options.only if group != "algorithms"):
         with tempfile.TemporaryDirectory() as name:
             sample = min(options.sample, options.students)
-            plan = grading.Plan(Path(name), options.students, sample, options.make_class)
+            plan = grading.Plan(Path(name), options.students, sample, options.assignments)
             for row in (
                 WITHOUT[group](Path(name)) if group in WITHOUT else WITH_CLASSES[group](plan)
             ):

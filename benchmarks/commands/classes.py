@@ -2,7 +2,7 @@
 
 import json
 import random
-import sys
+import re
 from pathlib import Path
 
 import nbformat
@@ -18,6 +18,7 @@ from autograder.store.source import load_masters
 from benchmarks.commands.running import output_of
 
 SYNTHETIC = "ps1"
+END_OF_HIDDEN = re.compile(r"^( *)### END HIDDEN TESTS", re.MULTILINE)
 LIBRARIES = """\
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -63,6 +64,17 @@ FOREST = (
     "forest.fit(wine, kind).n_classes_",
     *("True", "False", "forest.oob_score_ > 0.9"),
 )
+# Harmless lines of the sort that students put at the top of their work.
+HABITS = [
+    "import warnings\nwarnings.simplefilter('ignore')",
+    "import os\nprint(sorted(os.listdir()))",
+    "import sys, time\nprint(sys.platform)",
+    "%config InlineBackend.figure_format = 'png'",
+    "from pathlib import Path\nhere = Path.cwd()",
+    "history = []\ndef remember(value):\n    history.append(value)",
+    "def noise(shape=(3,)):\n    np.random.seed(1)\n    return np.random.normal(size=shape)",
+    "class Result:\n    pass",
+]
 WORKLOADS = {
     "light": ("", ARITHMETIC),
     "typical": (LIBRARIES, [*ARITHMETIC, *ANALYSIS]),
@@ -70,11 +82,8 @@ WORKLOADS = {
 }
 
 
-def synthetic_class(folder: Path, work: str, size: int, script: Path | None) -> Path:
+def synthetic_class(folder: Path, work: str, size: int) -> Path:
     """Write a course whose `expected.json` holds each student's total."""
-    if script:
-        output_of(Path(), sys.executable, script, folder, "--students", str(size), "--work", work)
-        return folder
     setup, questions = WORKLOADS[work]
     cells = [_cell(f"import numpy as np\n{setup}", "setup")]
     for name, answer, right, _, test in questions:
@@ -105,7 +114,7 @@ def synthetic_class(folder: Path, work: str, size: int, script: Path | None) -> 
 
 def class_from_bank(folder: Path, assignment: str, size: int) -> Path:
     create_course(folder)
-    output_of(folder, "course", "release", assignment)
+    output_of(folder, "nbgrader", "generate_assignment", assignment)
     course, rng = Course.open(folder), random.Random(0)
     masters = load_masters(course, assignment)
     bank = read_bank(course, assignment, masters)
@@ -113,6 +122,27 @@ def class_from_bank(folder: Path, assignment: str, size: int) -> Path:
         answers = simulated_answers(masters, bank, rng)
         write_files(folder / "submitted" / student / assignment, filled_in(masters, answers))
     return folder
+
+
+def add_habits(folder: Path) -> Path:
+    """Give each student two of the habits, in a new cell below the first code cell."""
+    rng = random.Random(0)
+    for path in sorted(folder.glob("submitted/*/*/*.ipynb")):
+        notebook = json.loads(path.read_bytes())
+        first = [cell["cell_type"] for cell in notebook["cells"]].index("code")
+        notebook["cells"].insert(first + 1, new_code_cell("\n".join(rng.sample(HABITS, 2))))
+        path.write_text(json.dumps(notebook))
+    return folder
+
+
+def change_a_test(folder: Path, assignment: str) -> None:
+    """Add a hidden line to the middle test. It changes no score."""
+    (path,) = folder.glob(f"source/{assignment}/*.ipynb")
+    notebook = nbformat.read(path, as_version=4)
+    tests = [cell for cell in notebook.cells if END_OF_HIDDEN.search(cell.source)]
+    middle = tests[len(tests) // 2]
+    middle.source = END_OF_HIDDEN.sub(r"\1assert 2 > 1\n\g<0>", middle.source, count=1)
+    nbformat.write(notebook, path)
 
 
 def student_ids(size: int) -> list[str]:

@@ -6,17 +6,24 @@ import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
-from autograder.base import materials
 from autograder.store.course import Course
 from autograder.store.scores import AutoScores, read_scores
-from benchmarks.commands.classes import SYNTHETIC, class_from_bank, student_ids, synthetic_class
+from benchmarks.commands.classes import (
+    SYNTHETIC,
+    add_habits,
+    change_a_test,
+    class_from_bank,
+    student_ids,
+    synthetic_class,
+)
 from benchmarks.commands.otter import grade_with_otter
 from benchmarks.commands.running import Row, peak_megabytes, seconds, speed_up
 
-TARGETS = {"light": 20, "typical": 20, "heavy": 10}
+TARGETS = {"light": 30, "typical": 30, "heavy": 15}
 STOCK = "nbgrader autograde"
 
 
@@ -26,10 +33,10 @@ class Plan:
     students: int
     sample: int
     """How many of the students the slowest peers grade; their time is scaled up from these."""
-    make_class: Path | None
+    assignments: list[str]
 
     def synthetic(self, name: str, work: str, size: int = 0) -> Path:
-        return synthetic_class(self.folder / name, work, size or self.students, self.make_class)
+        return add_habits(synthetic_class(self.folder / name, work, size or self.students))
 
     @property
     def scaled(self) -> str:
@@ -39,30 +46,59 @@ class Plan:
 def against_stock(plan: Plan) -> Iterator[Row]:
     for work, target in TARGETS.items():
         folder = plan.synthetic(work, work)
-        stock = _copy(folder, "stock")
-        ours = seconds(folder, "course", "grade", SYNTHETIC)
-        theirs = seconds(stock, "nbgrader", "autograde", SYNTHETIC)
-        agrees = _is_as_expected(folder) and _scores(folder) == _scores(stock)
-        yield speed_up(f"Grade {plan.students}, {work}", ours, STOCK, theirs, target, agrees)
-        if work == "typical":
-            ours = seconds(folder, "course", "feedback", SYNTHETIC)
-            theirs = seconds(stock, "nbgrader", "generate_feedback", SYNTHETIC)
-            yield speed_up(f"Feedback, {plan.students}", ours, "generate_feedback", theirs, 3)
+        ours, row = _beside_stock(plan, folder, SYNTHETIC, work, target)
+        yield replace(row, agrees=row.agrees and _is_as_expected(folder))
+        if work != "typical":
+            continue
+        plain = synthetic_class(plan.folder / "plain", work, plan.students)
+        without = seconds(plain, "course", "grade", SYNTHETIC)
+        cells = (f"{ours:.2f} s", f"without habits: {without:.2f} s", f"{ours / without - 1:+.0%}")
+        yield Row("The same", *cells, "under +15%", ours < 1.15 * without, _is_as_expected(plain))
+
+        pages = seconds(folder, "course", "feedback", SYNTHETIC)
+        theirs = _scaled(plan, Path(f"{folder}-stock"), "generate_feedback", SYNTHETIC)
+        peer = "generate_feedback" + plan.scaled
+        yield speed_up(f"Feedback, {plan.students}", pages, peer, theirs, 3)
+        yield _regrade(folder, SYNTHETIC, work, ours)
 
 
 def our_assignments(plan: Plan) -> Iterator[Row]:
-    start_up = seconds(plan.folder, sys.executable, "-c", "import nbgrader", repeats=3)
-    for path in sorted(materials.ASSIGNMENTS.glob("*/*.ipynb")):
-        name = path.stem
-        folder = class_from_bank(plan.folder / name, name, plan.students)
-        stock = _copy(folder, "stock", student_ids(plan.sample))
-        ours = seconds(folder, "course", "grade", name)
-        each = (seconds(stock, "nbgrader", "autograde", name) - start_up) / plan.sample
-        agrees = _scores(stock, name).items() <= _scores(folder, name).items()
-        theirs = start_up + each * plan.students
-        yield speed_up(
-            f"Grade {plan.students}, `{name}`", ours, STOCK + plan.scaled, theirs, 8, agrees
-        )
+    for name in plan.assignments:
+        folder = add_habits(class_from_bank(plan.folder / name, name, plan.students))
+        ours, row = _beside_stock(plan, folder, name, f"`{name}`", 20)
+        yield row
+        yield _regrade(folder, name, f"`{name}`", ours)
+
+
+def _beside_stock(
+    plan: Plan, folder: Path, assignment: str, title: str, target: float
+) -> tuple[float, Row]:
+    stock = _copy(folder, "stock", student_ids(plan.sample))
+    ours = seconds(folder, "course", "grade", assignment)
+    theirs = _scaled(plan, stock, "autograde", assignment)
+    agrees = _scores(stock, assignment).items() <= _scores(folder, assignment).items()
+    what = f"Grade {plan.students}, {title}"
+    return ours, speed_up(what, ours, STOCK + plan.scaled, theirs, target, agrees)
+
+
+def _scaled(plan: Plan, folder: Path, *command: str) -> float:
+    """The time that nbgrader would take on the whole class, with its start counted once."""
+    each = (seconds(folder, "nbgrader", *command) - _start_up()) / plan.sample
+    return _start_up() + each * plan.students
+
+
+@cache
+def _start_up() -> float:
+    return seconds(Path(), sys.executable, "-c", "import nbgrader", repeats=3)
+
+
+def _regrade(folder: Path, assignment: str, title: str, full: float) -> Row:
+    before = _scores(folder, assignment)
+    change_a_test(folder, assignment)
+    ours = seconds(folder, "course", "grade", assignment)
+    cells = (f"{ours:.2f} s", f"a full run: {full:.2f} s", f"{ours / full:.2f} of it")
+    agrees = _scores(folder, assignment) == before
+    return Row(f"Regrade {title}, one test changed", *cells, "a third", ours <= full / 3, agrees)
 
 
 def other_graders(plan: Plan) -> Iterator[Row]:
@@ -72,7 +108,7 @@ def other_graders(plan: Plan) -> Iterator[Row]:
     what, scale = f"Grade {plan.students}, typical", plan.students / plan.sample
     ours = seconds(folder, "course", "grade", SYNTHETIC)
 
-    start_up = seconds(folder, sys.executable, "-c", "import nbgrader", repeats=3)
+    start_up = _start_up()
     started = time.perf_counter()
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda half: seconds(half, "nbgrader", "autograde", SYNTHETIC), halves))
@@ -100,7 +136,7 @@ def large_classes(plan: Plan) -> Iterator[Row]:
 
     folder = plan.synthetic("size300", "light", 300)
     seconds(folder, "course", "grade", SYNTHETIC)
-    theirs = seconds(folder, sys.executable, "-c", "import nbgrader", repeats=3)
+    theirs = _start_up()
     for what, command in (("Grade 300, nothing changed", "grade"), ("Export 300", "export")):
         ours = seconds(folder, "course", command, SYNTHETIC, repeats=3)
         cells = (f"{ours:.2f} s", f"import nbgrader: {theirs:.2f} s", f"{ours / theirs:.2f} of it")
