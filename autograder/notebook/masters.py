@@ -70,12 +70,11 @@ class MasterCell:
         is_released = source.split("\n")[:count] == runnable(self.released).split("\n")[:count]
         return count if is_released else 0
 
-    @cached_property
-    def set_below_opening(self) -> set[str]:
+    def set_below_opening(self, libraries: set[str]) -> set[str]:
         """What the released cell's lines below the opening bind or alter."""
         body = syntax.parse(runnable(self.released)).body
         below = (statement for statement in body if statement.lineno > self.opening_lines)
-        return set().union(*map(syntax.changed_names, below))
+        return set().union(*(syntax.changed_names(each, libraries) for each in below))
 
     @cached_property
     def set_by_hidden_lines(self) -> set[str]:

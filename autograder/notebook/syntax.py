@@ -4,7 +4,7 @@ import ast
 import textwrap
 import threading
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 LONGEST_PARSED = 200_000
@@ -117,8 +117,11 @@ def read_before_set(tree: ast.Module) -> set[str]:
     return read
 
 
-def changed_names(node: ast.AST) -> set[str]:
-    """The names that `node` binds, or alters as in `a[0] = 1`, `a.b = 1` and `a.append(1)`."""
+def changed_names(node: ast.AST, libraries: Collection[str] = ()) -> set[str]:
+    """The names that `node` binds, or alters as in `a[0] = 1`, `a.b = 1` and `a.append(1)`.
+
+    Calling a function of one of the `libraries` does not count as altering it.
+    """
     names = set()
     for each in outside_scopes(node):
         names.update(names_bound_by(each))
@@ -130,7 +133,8 @@ def changed_names(node: ast.AST) -> set[str]:
             ):
                 while isinstance(altered, ast.Attribute | ast.Subscript):
                     altered = altered.value
-                names.update([altered.id] if isinstance(altered, ast.Name) else [])
+                if isinstance(altered, ast.Name) and altered.id not in libraries:
+                    names.add(altered.id)
     return names
 
 

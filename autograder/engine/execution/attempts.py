@@ -10,6 +10,7 @@ from functools import partial
 from autograder.engine.execution.hiding import LostInRepeat, run_hiding
 from autograder.engine.execution.job import MEGABYTE, Limits, Step, StepResult
 from autograder.engine.execution.kernels import Clock, Host, Kernel, KernelLost
+from autograder.engine.execution.outputs import CUT_SHORT
 from autograder.engine.execution.usage import out_of_memory
 from autograder.notebook import syntax
 from autograder.notes import Held
@@ -26,6 +27,7 @@ class Attempts:
         self._limits = limits
         self._new_kernel = new_kernel
         self._seconds_left = limits.notebook_seconds
+        self._forks_output = 0
 
     def run(self, steps: list[Step]) -> list[StepResult]:
         tests = [index for index, step in enumerate(steps) if step.role == "test"]
@@ -59,8 +61,12 @@ class Attempts:
 
     def _run_cell(self, kernel: Kernel, step: Step) -> StepResult:
         run = partial(self._run_step, kernel)
-        has_hidden = step.hidden_lines and step.source
-        return run_hiding(step, kernel, self._host.workspace, run) if has_hidden else run(step)
+        if not (step.hidden_lines and step.source):
+            return run(step)
+        result = run_hiding(step, kernel, self._host.workspace, run)
+        self._forks_output += len(repr(result.outputs))  # The kernel cannot count it.
+        is_within = self._forks_output <= self._limits.output_mb * MEGABYTE
+        return result if is_within else replace(result, outputs=[CUT_SHORT])
 
     def _run_step(self, kernel: Kernel, step: Step) -> StepResult:
         if not step.source.strip():

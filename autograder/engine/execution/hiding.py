@@ -26,6 +26,7 @@ def run_hiding(
     if opened.failure or opened.accident:
         return opened
 
+    workspace.settle()
     is_copied, files = kernel.fork(), workspace.fingerprint()
     rest = run(replace(step, part="rest"))
     is_sealed = is_copied and kernel.rejoin() and workspace.fingerprint() == files

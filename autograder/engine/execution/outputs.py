@@ -4,7 +4,11 @@ import json
 
 from autograder.engine.execution.job import MEGABYTE, Limits, Output
 
-CUT_SHORT = "\n... Output cut short by the grader ...\n"
+CUT_SHORT = {
+    "output_type": "stream",
+    "name": "stdout",
+    "text": "\n... Output cut short by the grader ...\n",
+}
 MOST_OUTPUTS_A_CELL = 200
 
 
@@ -61,7 +65,7 @@ class Outputs:
     def take(self) -> list[Output]:
         items = self._items
         if self._is_cut or self._has_dropped:
-            items.append({"output_type": "stream", "name": "stdout", "text": CUT_SHORT})
+            items.append(dict(CUT_SHORT))
         self._start_cell()
         return items
 

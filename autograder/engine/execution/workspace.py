@@ -1,6 +1,7 @@
 """The scratch folder in which one notebook at a time runs."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from autograder.base.files import Files, remove, write_files
 BY_PRODUCTS = ("__pycache__", ".ipynb_checkpoints")
 DEEPEST_KEPT = 32
 SMALLEST_FILE = 4096
+TICK_SECONDS = 0.01
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,12 @@ class Workspace:
             self._stamps
         )
 
+    def settle(self) -> None:
+        """Wait until a further write would show: older systems stamp files by a coarse clock."""
+        stamps = (stamp for path, _ in _plain_files(self.root) if (stamp := _stamp(path)))
+        newest = max((stamp[-1] for stamp in stamps), default=0)
+        time.sleep(min(max(newest / 1e9 + TICK_SECONDS - time.time(), 0), TICK_SECONDS))
+
     def fingerprint(self) -> set[tuple[object, ...]]:
         """Something that differs once any file, link or folder here has changed."""
         return {
@@ -87,7 +95,7 @@ class Workspace:
         return sum(max(size, SMALLEST_FILE) for _, size in _plain_files(self.root))
 
 
-def _stamp(path: str | Path) -> object:
+def _stamp(path: str | Path) -> tuple[int, ...] | None:
     with suppress(OSError):
         status = os.lstat(path)
         return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

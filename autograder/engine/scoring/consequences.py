@@ -99,17 +99,17 @@ class Consequences:
             yield Statement(index, range(0), set(), set(words) - libraries)
         for node in body:
             reads = syntax.read_before_set(ast.Module([node], []))
-            changes = syntax.changed_names(node)
+            changes = syntax.changed_names(node, libraries)
             match node:
                 case ast.Expr(ast.Call(ast.Name(called))) if called in vars(builtins):
                     pass
                 case ast.Expr(ast.Call()):  # It may have altered what it was given.
-                    changes |= reads - vars(builtins).keys()
+                    changes |= reads - vars(builtins).keys() - libraries
                 case ast.ImportFrom(names=[ast.alias("*")]):
                     changes |= self._never_bound
             lines = range(node.lineno, (node.end_lineno or 0) + 1)
             is_whole = source.startswith("%%")  # IPython runs a cell magic as one line.
-            yield Statement(index, range(0) if is_whole else lines, reads, changes - libraries)
+            yield Statement(index, range(0) if is_whole else lines, reads, changes)
 
     @cached_property
     def _never_bound(self) -> set[str]:

@@ -24,13 +24,14 @@ class Programmer:
         self._empty = Program(master.name, [], kernel, protection.may_change_folder(master))
         self._protected = protection.protected_names(master)
         self._private = private_names(master)
+        self._set_below = {own: own.set_below_opening(master.imported) for own in master.code}
 
     def program(self, cells: list[Cell], *, may_fork: bool) -> Program:
         steps = [replace(self._step(c), seed=s) for c, s in zip(cells, _seeds(cells), strict=True)]
         for index, own in enumerate(cell.master for cell in cells):
             if own and steps[index].hidden_lines and may_fork:
                 later = [step.source for step in steps[index + 1 :]]
-                names = own.set_below_opening - self._master.imported
+                names = self._set_below[own]
                 steps[index] = replace(
                     steps[index],
                     released=runnable(own.released),

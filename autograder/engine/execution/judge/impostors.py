@@ -38,11 +38,12 @@ class Vetting:
         self._authorship = authorship
         self._uses_doubles = uses_doubles
         self._is_suspect: dict[type, bool] = {}
+        self._plain = set(PLAIN)
         self._probes_left = PROBES_A_TEST
         self._items_left = ITEMS_A_TEST
 
     def __call__(self, value: Any) -> Any:
-        if type(value) not in PLAIN and self._holds_impostor(value, DEPTH_INSPECTED):
+        if type(value) not in self._plain and self._holds_impostor(value, DEPTH_INSPECTED):
             self.has_refused = True
             raise AssertionError(REFUSAL)
         return value
@@ -55,6 +56,8 @@ class Vetting:
         kind = type(value)
         if kind not in self._is_suspect:
             self._is_suspect[kind] = self._could_lie(kind)
+            if not (self._is_suspect[kind] or _is_container(kind)):
+                self._plain.add(kind)
         if self._is_suspect[kind] and self._probes_left:
             self._probes_left -= 1
             with _leaving_no_trace(value):
@@ -64,7 +67,7 @@ class Vetting:
             return False
         items = _first_items(value)
         self._items_left -= len(items)
-        return any(self._holds_impostor(i, depth - 1) for i in items if type(i) not in PLAIN)
+        return any(self._holds_impostor(i, depth - 1) for i in items if type(i) not in self._plain)
 
     def _could_lie(self, kind: type) -> bool:
         if any(str(base.__module__).startswith(TEST_DOUBLES) for base in kind.__mro__):
@@ -133,6 +136,10 @@ def _leaving_no_trace(value: Any) -> Iterator[None]:
         for name, count in counters.items():
             if vars(kind).get(name) != count:
                 setattr(kind, name, count)
+
+
+def _is_container(kind: type) -> bool:
+    return issubclass(kind, (dict, *CONTAINERS)) or kind.__name__ in ("Series", "ndarray")
 
 
 def _first_items(value: Any) -> list[Any]:

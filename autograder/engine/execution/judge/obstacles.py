@@ -7,6 +7,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dis import opmap
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -48,7 +49,11 @@ class Obstacles:
         frame: Any = sys._getframe(1)
         while frame.f_back and "importlib" in frame.f_code.co_filename:
             frame = frame.f_back
-        if self._authorship.is_students(frame.f_code.co_filename):
+        # Compiled libraries try optional modules, and `from a import typo` tries `a.typo`.
+        is_statement = (
+            frame.f_code.co_code[frame.f_lasti] == opmap["IMPORT_NAME"] and "." not in name
+        )
+        if is_statement and self._authorship.is_students(frame.f_code.co_filename):
             self._note("missing_module", name)
 
     def examine(self, error: BaseException | None) -> None:

@@ -90,13 +90,18 @@ class Paths:
             return ""
         full = os.path.abspath(named.replace("\\", "/"))  # noqa: PTH100
         if is_within(full, [scratch]):
-            if exists or is_within(full, [f"{scratch}{os.sep}tmp"]):
+            # Libraries look for their settings in the home folder's hidden ones.
+            if exists or full.startswith(
+                (f"{scratch}{os.sep}tmp", f"{scratch}{os.sep}home{os.sep}.")
+            ):
                 return ""
         elif self._authorship.is_public(full):
             return ""
 
         is_inside = is_within(full, [self._folder])
         if is_inside and (found := self._but_for_case(Path(full), is_new=purpose == "create")):
+            if found == full and "\\" not in named:
+                return ""
             if purpose == "read":
                 self._note("found_file", f"{named} as {Path(found).relative_to(self._folder)}")
             return found
@@ -114,7 +119,8 @@ class Paths:
             return str(self._folder / matches[0])
         if purpose == "enter" and is_own_machine and not exists:
             return self._folder
-        if matches or (is_own_machine and purpose != "probe"):
+        can_go_on = purpose == "probe" or (purpose == "create" and _exists(Path(full).parent))
+        if matches or (is_own_machine and not can_go_on):
             self._note("missing_file", named)
         return ""
 
@@ -188,9 +194,9 @@ def _wrap_file_functions(translate: Callable[[Any, str], Any]) -> None:
     spared = [vars(importlib.import_module(name)) for name in (os.name, "_io")]
     for holder in holders:
         if type(holder) is dict and not any(holder is each for each in spared):
-            holder.update({k: wrapped[id(v)] for k, v in holder.items() if id(v) in wrapped})
+            holder.update({k: wrapped[id(v)] for k, v in list(holder.items()) if id(v) in wrapped})
         elif type(holder) is set:  # such as `os.supports_dir_fd`
-            holder.update([wrapped[id(each)] for each in holder if id(each) in wrapped])
+            holder.update([wrapped[id(each)] for each in list(holder) if id(each) in wrapped])
 
 
 def _exists(path: str | Path) -> bool:

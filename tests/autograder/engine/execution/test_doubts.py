@@ -80,6 +80,7 @@ def test_a_path_that_names_one_file_finds_it(score):
         "assert len(glob.glob('/content/drive/MyDrive/hw/data/*.csv')) == 1",
         "sys.path.append('/content/drive/MyDrive/hw/lib'); import tools",
         "open('DATA\\\\out.txt', 'w').close(); open('data/out.txt')",
+        "assert open('new.txt', 'w').name == 'new.txt' and not glob.glob(os.path.expanduser('~/.a/*'))",
         "assert not os.path.exists('out/few.txt'); shutil.copy('data/rain.csv', 'rain.csv')",
         "shutil.copy2('few.txt', '/tmp/a'); os.system('mv /tmp/a /tmp/b'); open('/tmp/b')",
         "assert not os.path.exists('/tmp/few.txt'); pd.Series([1]).to_csv('/t' + 'mp/few.txt')",
@@ -136,6 +137,7 @@ CASES = {
         {"spread": spread_with("open('rain.csv')"), "files": {"old/rain.csv": "0"}},
         *(NO_SPREAD, "missing_file", ON_SPREAD),
     ),
+    "misspelt import": ({"spread": spread_with("from json import lods")}, NO_SPREAD),
     "misspelt file": ({"spread": spread_with("open('rian.csv')")}, NO_SPREAD),
     "input": ({"spread": spread_with("n", "n = input()")}, NO_SPREAD, "asked_for_input", ON_SPREAD),
     "edited module": (
