@@ -14,9 +14,11 @@ from sphinx.cmd.build import build_main
 from autograder.base.errors import CourseError
 from autograder.base.files import Files, replace_folder, walk, write_files
 from autograder.release.new_course import create_course
+from autograder.release.wheel import student_wheel
 from autograder.store.course import Course
 from autograder.store.source import load_masters
 from docs._site.faults import find_faults
+from docs._site.finishing import finish
 from docs._site.pages import gather
 
 SETTINGS = Path(__file__).resolve().parent
@@ -38,7 +40,7 @@ def render(sources: Files, scratch: Path) -> Files:
 
 
 def build(scratch: Path) -> Files:
-    site = render(gather(ROOT), scratch)
+    site = finish(render(gather(ROOT), scratch), student_wheel())
     create_course(scratch / "course")
     course = Course.open(scratch / "course")
     masters = [master for name in course.assignments() for master in load_masters(course, name)]

@@ -15,6 +15,7 @@ extensions = [
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 4
 nb_execution_mode = "off"
+nb_merge_streams = True
 # A slider needs a kernel, so the picture stored beside it is shown.
 nb_mime_priority_overrides = [("html", "application/vnd.jupyter.widget-view+json", None)]
 highlight_language = "none"
@@ -32,7 +33,8 @@ toc_object_entries_show_parents = "hide"
 html_theme = "furo"
 html_math_renderer = "mathml"
 html_static_path = ["static"]
-html_css_files = ["course.css"]
+html_css_files = ["content.css", "course.css"]
+html_js_files = ["enlarge.js"]
 html_show_copyright = False
 html_sourcelink_suffix = ""
 copybutton_prompt_text = r"\$ |>>> |\.\.\. "

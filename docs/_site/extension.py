@@ -5,6 +5,7 @@ import posixpath
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
@@ -12,7 +13,8 @@ from sphinx.util import logging
 from sphinx.writers.html5 import HTML5Translator
 
 from autograder.safe_html.maths import typeset
-from docs._site.pages import HOME
+from docs._site.pages import HOME, LECTURES
+from docs._site.slides import SKIP_FROM, SKIP_TO
 
 LOG = logging.getLogger(__name__)
 
@@ -21,6 +23,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("repository_folder", "", "env")
     app.add_config_value("repository_url", "", "env")
     app.add_html_math_renderer("mathml", (_write_maths, None), (_write_maths, None))
+    app.connect("source-read", _mark_skipped_cells)
     app.connect("doctree-read", _redirect_links)
     app.connect("autodoc-skip-member", _skip_borrowed)
     return {"parallel_read_safe": True}
@@ -34,6 +37,18 @@ def _write_maths(writer: HTML5Translator, node: nodes.math | nodes.math_block) -
         LOG.warning("This formula cannot be drawn: %s", node.astext(), location=node)
     writer.body.append(f'<div class="formula">{drawn}</div>' if is_block else drawn)
     raise nodes.SkipNode
+
+
+def _mark_skipped_cells(_app: Sphinx, name: str, source: list[str]) -> None:
+    """A page keeps no trace of a cell's slide type, and the deck is cut from the page."""
+    if name.startswith(LECTURES):
+        notebook = nbformat.reads(source[0], 4)
+        start, end = (f"<!-- {words} -->" for words in (SKIP_FROM, SKIP_TO))
+        for number, cell in reversed(list(enumerate(notebook.cells))):
+            if cell.metadata.get("slideshow", {}).get("slide_type") == "skip":
+                notebook.cells.insert(number + 1, nbformat.v4.new_markdown_cell(end))
+                notebook.cells.insert(number, nbformat.v4.new_markdown_cell(start))
+        source[0] = nbformat.writes(notebook)
 
 
 def _redirect_links(app: Sphinx, page: nodes.document) -> None:

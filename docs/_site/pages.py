@@ -8,9 +8,13 @@ from autograder.base.files import CLUTTER, Files, walk
 
 HOME = "index"
 """The name under which the README is published."""
-EXERCISES = ("evaluation", "iris", "algae", "clustering", "density")
-STUDYING = ("students", "topics", "differences-from-r")
-TEACHING = ("instructors", "lms", "feedback", "writing-assignments", "checks")
+LECTURES = "notebooks/lectures/"
+EXERCISES = ("evaluation", "iris", "algae", "clustering", "density", "capstone")
+STUDYING = ("students", "topics", "glossary", "differences-from-r")
+TEACHING = (
+    *("instructors", "lms", "collecting", "canvas", "lateness", "doubts", "marking", "feedback"),
+    *("scores", "audit", "writing-assignments", "checks"),
+)
 
 
 def gather(root: Path) -> Files:
@@ -24,14 +28,17 @@ def gather(root: Path) -> Files:
     return files | {f"{HOME}.md": f"{readme}\n{_navigation(files)}".encode()}
 
 
+def api_modules() -> list[str]:
+    modules = pkgutil.iter_modules(course_utils.__path__)
+    return [module.name for module in modules if not module.name.startswith("_")]
+
+
 def _api_pages() -> Files:
-    modules = [module.name for module in pkgutil.iter_modules(course_utils.__path__)]
     return {
         f"api/{name}.rst": (
             f"{name}\n{'=' * len(name)}\n\n.. automodule:: course_utils.{name}\n"
         ).encode()
-        for name in modules
-        if not name.startswith("_")
+        for name in api_modules()
     }
 
 
@@ -41,9 +48,9 @@ def _navigation(files: Files) -> str:
     )
     sections = {
         "Studying": [f"docs/{name}" for name in STUDYING],
-        "Lectures": [page for page in pages if page.startswith("notebooks/lectures/")],
+        "Lectures": [page for page in pages if page.startswith(LECTURES)],
         "Exercises": [f"notebooks/exercises/{name}/{name}" for name in EXERCISES],
-        "Teaching": [f"docs/{name}" for name in TEACHING],
+        "Teaching": [page for name in TEACHING if (page := f"docs/{name}") in pages],
         "course_utils": [page for page in pages if page.startswith("api/")],
     }
     placed = {page for section in sections.values() for page in section}
