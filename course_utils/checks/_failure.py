@@ -84,9 +84,10 @@ def require(condition: bool | np.bool_, hint: str, **facts: Any) -> None:
 
     Examples
     --------
+    >>> from course_utils import checks
     >>> try:
-    ...     require(0.9 == 1, "The weights must sum to 1.", got=0.9, wanted=1)
-    ... except CheckFailed as failure:
+    ...     checks.require(0.9 == 1, "The weights must sum to 1.", got=0.9, wanted=1)
+    ... except checks.CheckFailed as failure:
     ...     print(failure)
     This is not right yet.
       Got:      0.9

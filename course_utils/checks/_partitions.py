@@ -18,7 +18,8 @@ def partition(
 
     Examples
     --------
-    >>> partition(["b", "b", -1, "a"], n_rows=4, n_clusters=2)
+    >>> from course_utils import checks
+    >>> checks.partition(["b", "b", -1, "a"], n_rows=4, n_clusters=2)
     array([ 0,  0, -1,  1])
     """
     require(
@@ -59,7 +60,8 @@ def same_partition(
 
     Examples
     --------
-    >>> same_partition([2, 2, 1, -1], ["a", "a", "b", -1])
+    >>> from course_utils import checks
+    >>> checks.same_partition([2, 2, 1, -1], ["a", "a", "b", -1])
     """
     n_rows = len(wanted)
     labels, right = partition(got, n_rows, what=what), partition(wanted, n_rows)

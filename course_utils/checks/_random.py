@@ -19,7 +19,9 @@ def seeded(run: Callable[[int], Any], *, varies: bool = True) -> None:
 
     Examples
     --------
-    >>> seeded(lambda seed: np.random.default_rng(seed).permutation(20))
+    >>> import numpy as np
+    >>> from course_utils import checks
+    >>> checks.seeded(lambda seed: np.random.default_rng(seed).permutation(20))
     """
     # Seed 0 is falsy, which catches `if seed:`.
     first, again = run(0), run(0)

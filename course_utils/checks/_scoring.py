@@ -152,7 +152,7 @@ def score(name: str, check: Callable[[Parts], object]) -> Score | None:
     ...         checks.close(checks.call(sum, [1, 2]), 3)
     ...     with part("No values", 1, hidden=True):
     ...         checks.close(checks.call(sum, []), float("nan"), "No values give NaN.")
-    >>> score("total", check_total)
+    >>> checks.score("total", check_total)
     Several values: 2 of 2.
     No values: 0 of 1. No values give NaN.
     2.0

@@ -141,7 +141,8 @@ def flat(got: Any, *, what: str = "the result") -> np.ndarray:
 
     Examples
     --------
-    >>> flat({"height": 0.5, "blood": 1}), flat([[0.5], [1]])
+    >>> from course_utils import checks
+    >>> checks.flat({"height": 0.5, "blood": 1}), checks.flat([[0.5], [1]])
     (array([0.5, 1. ]), array([0.5, 1. ]))
     """
     array = plain(got.values() if isinstance(got, Mapping) else got, what)

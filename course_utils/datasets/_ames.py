@@ -30,6 +30,7 @@ def load_ames() -> Ames:
 
     Examples
     --------
+    >>> from course_utils.datasets import load_ames
     >>> train, held_back = load_ames()
     >>> train.shape, held_back.shape
     ((2200, 33), (730, 32))

@@ -12,6 +12,7 @@ def load_iris() -> pd.DataFrame:
 
     Examples
     --------
+    >>> from course_utils.datasets import load_iris
     >>> load_iris().shape
     (150, 5)
     """
@@ -23,6 +24,7 @@ def load_faithful() -> pd.DataFrame:
 
     Examples
     --------
+    >>> from course_utils.datasets import load_faithful
     >>> list(load_faithful())
     ['eruptions', 'waiting']
     """
@@ -38,6 +40,7 @@ def load_boston() -> pd.DataFrame:
 
     Examples
     --------
+    >>> from course_utils.datasets import load_boston
     >>> load_boston().shape
     (506, 14)
     """
@@ -49,6 +52,7 @@ def load_glass() -> pd.DataFrame:
 
     Examples
     --------
+    >>> from course_utils.datasets import load_glass
     >>> load_glass()["Type"].cat.categories.tolist()
     [1, 2, 3, 5, 6, 7]
     """
@@ -64,6 +68,7 @@ def load_breast_cancer() -> pd.DataFrame:
 
     Examples
     --------
+    >>> from course_utils.datasets import load_breast_cancer
     >>> int(load_breast_cancer().isna().sum().sum())
     16
     """

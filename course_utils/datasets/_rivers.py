@@ -51,6 +51,7 @@ def simulate_algae(random_state: int | np.random.Generator | None = None) -> Alg
 
     Examples
     --------
+    >>> from course_utils.datasets import simulate_algae
     >>> simulate_algae(random_state=0)
     Algae(train: 200 x 18, test: 140 x 11, solutions: 140 x 7)
     """

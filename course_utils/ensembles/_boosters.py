@@ -63,7 +63,7 @@ class GradientBoostingRegressor(RegressorMixin, GradientBoosting):
         The prediction before any tree: the mean of `y`.
     n_estimators_ : int
         The number of rounds kept, which early stopping can make less than `n_estimators`.
-    train_error_ : array of shape (n_estimators_,)
+    train_error_ : array of shape (n_rounds,)
         The mean squared error on all training rows after each round.
     validation_error_ : array
         The same on the held-out rows, for each round tried. It is empty without early stopping.
@@ -116,7 +116,7 @@ class GradientBoostingClassifier(ClassifierMixin, GradientBoosting):
         The score before any tree, which gives each class its share of the training rows.
     n_estimators_ : int
         The number of rounds kept, which early stopping can make less than `n_estimators`.
-    train_error_ : array of shape (n_estimators_,)
+    train_error_ : array of shape (n_rounds,)
         The mean log loss on all training rows after each round. gbm's deviance is twice this.
     validation_error_ : array
         The same on the held-out rows, for each round tried. It is empty without early stopping.

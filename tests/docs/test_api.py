@@ -36,7 +36,7 @@ def test_an_example_runs_in_an_empty_namespace(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     report = []
     DOCSTRINGS[name].globs = {"__name__": "__main__"}
-    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
+    runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS)
     results = runner.run(DOCSTRINGS[name], out=report.append)
     plt.close("all")
     assert not results.failed, "".join(report)
