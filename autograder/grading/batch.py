@@ -68,6 +68,7 @@ def grade(
     options: Options = Options(),
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Summary:
+    course.require(assignment)
     outline = Outline(course, assignment)
     source_digest = outline.digest  # First, so that a later edit shows.
     masters = load_masters(course, assignment)

@@ -78,7 +78,8 @@ class Attempts:
             self._seconds_left -= clock.spent
             if self._seconds_left <= 0:
                 raise Held(f"{self._limits.notebook_seconds:g}", "out_of_time")
-        if result.failure and shutil.disk_usage(root := self._host.workspace.root).free < MEGABYTE:
+        has_failed, root = result.failure and step.source != MUST_FAIL, self._host.workspace.root
+        if has_failed and shutil.disk_usage(root).free < MEGABYTE:
             raise OSError(f"{root.parents[1]} is full, and an answer may have failed for that")
         if result.failure and result.failure.name == "MemoryError":
             # What it took is still held, and would starve the cells that follow.

@@ -39,7 +39,8 @@ def test_the_user_guide_scores_the_same_in_every_cell(tmp_path):
     stock, ours = tmp_path / "stock", tmp_path / "ours"
     for name in ("source", "submitted"):
         shutil.copytree(GUIDE / name, stock / name)
-    Course.open(stock).gradebook().close()
+    with Course.open(stock).gradebook():
+        pass
     with chdir(stock):
         run_nbgrader(
             ["generate_assignment", "ps1", "--IncludeHeaderFooter.header=source/header.ipynb"]
