@@ -11,7 +11,8 @@ from functools import cache
 from pathlib import Path
 
 from autograder.store.course import Course
-from autograder.store.scores import AutoScores, read_scores
+from autograder.store.scores import AutoScores
+from autograder.store.sheet import read_sheet
 from benchmarks.commands.classes import (
     SYNTHETIC,
     add_habits,
@@ -152,8 +153,8 @@ def _copy(folder: Path, name: str, students: list[str] | None = None) -> Path:
 
 
 def _scores(folder: Path, assignment: str = SYNTHETIC) -> dict[str, AutoScores]:
-    with Course.open(folder).gradebook() as gradebook:
-        return read_scores(gradebook, assignment)[0]
+    submissions = read_sheet(Course.open(folder), assignment).submissions
+    return {s: {key: g.auto for key, g in work.grades.items()} for s, work in submissions.items()}
 
 
 def _totals(folder: Path) -> dict[str, float]:
