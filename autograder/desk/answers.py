@@ -1,7 +1,7 @@
 """One question's answers across the class, read from the autograded notebooks."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from autograder.safe_html.notebook import nbgrader_fields, read_loosely
 from autograder.safe_html.outputs import as_dict, as_text
 from autograder.store.course import Course
 from autograder.store.marks import answer_version
-from autograder.store.records import Record, read_record
+from autograder.store.records import Record, read_record, record_path
 from autograder.store.standing import Standing, distinct_work
 
 MOST_OUTPUT_CELLS = 3
@@ -32,6 +32,8 @@ class Answer:
     version: str
     """Its `answer_version`."""
     record: Record
+    written_at: list[int]
+    """When its record and its notebook were last written."""
 
 
 @dataclass(frozen=True)
@@ -49,15 +51,26 @@ def markable(standings: Iterable[Standing]) -> list[Standing]:
 
 
 def load_answers(
-    course: Course, assignment: str, question: Question, standings: Iterable[Standing]
+    course: Course,
+    assignment: str,
+    question: Question,
+    standings: Iterable[Standing],
+    known: Mapping[str, Answer] = {},
 ) -> list[Answer]:
-    return [read_answer(course, assignment, question, s.student)[0] for s in markable(standings)]
+    """`known` has answers that were read before. They are used again if their files are as old."""
+
+    def load(student: str) -> Answer:
+        where, old = (course, assignment, question, student), known.get(student)
+        return old if old and old.written_at == _written_at(*where) else read_answer(*where)[0]
+
+    return [load(standing.student) for standing in markable(standings)]
 
 
 def read_answer(
     course: Course, assignment: str, question: Question, student: str
 ) -> tuple[Answer, Excerpt]:
     # The version is read first, so that a regrade in between can only make a save fail.
+    written_at = _written_at(course, assignment, question, student)
     record = read_record(course, assignment, student)
     version = answer_version(course, assignment, student, question.key, record)
     notebook = read_loosely(notebook_path(course, assignment, question, student))
@@ -66,11 +79,19 @@ def read_answer(
     text = "\n\n".join(map(plain_text, excerpt.own))
     identity = digest_of(_essence(question, excerpt, record) or version)
     outputs = digest_of([_results(cell) for cell in excerpt.outputs])
-    return Answer(student, text, identity, outputs, version, record), excerpt
+    return Answer(student, text, identity, outputs, version, record, written_at), excerpt
 
 
 def notebook_path(course: Course, assignment: str, question: Question, student: str) -> Path:
     return course.folder("autograded", assignment, student) / f"{question.notebook}.ipynb"
+
+
+def _written_at(course: Course, assignment: str, question: Question, student: str) -> list[int]:
+    paths = (
+        record_path(course, assignment, student),
+        notebook_path(course, assignment, question, student),
+    )
+    return [path.stat().st_mtime_ns for path in paths if path.exists()]
 
 
 def _essence(question: Question, excerpt: Excerpt, record: Record) -> list[object]:

@@ -60,16 +60,24 @@ def handle_of(student: str) -> str:
 
 class Dealer:
     def __init__(
-        self, course: Course, assignment: str, question: Question, standings: Sequence[Standing]
+        self,
+        course: Course,
+        assignment: str,
+        question: Question,
+        standings: Sequence[Standing],
+        earlier: "Dealer | None" = None,
     ) -> None:
         self.course, self.assignment, self.question = course, assignment, question
         self.standings = {standing.student: standing for standing in markable(standings)}
+        known = earlier.answers if earlier and earlier.question is question else {}
+        answers = load_answers(course, assignment, question, standings, known)
         # Ids follow the alphabet or the register, and handles follow nothing.
-        shuffled = sorted(self.standings.values(), key=lambda s: handle_of(s.student))
-        self.answers = {a.student: a for a in load_answers(course, assignment, question, shuffled)}
+        self.answers = {a.student: a for a in sorted(answers, key=lambda a: handle_of(a.student))}
+        self.order: list[str] = (
+            earlier.order if earlier and self.answers == known else self._order()
+        )
 
-    @cached_property
-    def order(self) -> list[str]:
+    def _order(self) -> list[str]:
         from autograder.desk.similarity import alike_together  # Home need not wait for it.
 
         alike: dict[str, list[Answer]] = {}
@@ -86,8 +94,7 @@ class Dealer:
         return View(self, column, requests)
 
     def deal(self, marker: str, hand: Hand) -> tuple[Pile | None, "View"]:
-        claim = Claim(marker, self.question.key, list(hand.holding))
-        order = self.order
+        claim, order = Claim(marker, self.question.key, list(hand.holding)), self.order
         with claiming(self.course, self.assignment, hand.tab, claim) as elsewhere:
             view = self.view()  # Under the lock: a tab gives an answer up only once it is saved.
             view.elsewhere = elsewhere

@@ -1,6 +1,6 @@
 """What one running desk keeps between requests, so that a keystroke reads little."""
 
-from threading import Lock
+from threading import Lock, Timer
 
 from tornado.web import HTTPError
 
@@ -9,7 +9,10 @@ from autograder.desk.questions import Question, load_questions
 from autograder.store.course import Course
 from autograder.store.lateness import store_penalties
 from autograder.store.outline import Outline
+from autograder.store.standing import Standing
 from autograder.store.standings import load_standings
+
+PAGE_LOAD_SECONDS = 0.5
 
 
 class Desk:
@@ -17,7 +20,7 @@ class Desk:
         self.course = course
         self._questions: dict[str, tuple[str, dict[str, Question]]] = {}
         self._dealers: dict[tuple[str, str], Dealer] = {}
-        self._lock = Lock()
+        self._lock, self._loading = Lock(), Lock()
 
     def questions(self, assignment: str) -> dict[str, Question]:
         self.course.require(assignment)
@@ -38,5 +41,24 @@ class Desk:
             if not (question := self.questions(assignment).get(key)):
                 raise HTTPError(404, "%s has no question %s.", assignment, key)
             standings = load_standings(self.course, assignment)
-            self._dealers[assignment, key] = Dealer(self.course, assignment, question, standings)
+            self._load(assignment, question, standings)
         return self._dealers[assignment, key]
+
+    def prepare(self, assignment: str, question: Question, standings: list[Standing]) -> None:
+        """Read and order a question's answers while the marker is still looking at Home."""
+        if (assignment, question.key) not in self._dealers:
+            timer = Timer(PAGE_LOAD_SECONDS, self._load, [assignment, question, standings, True])
+            timer.daemon = True
+            timer.start()
+
+    def _load(
+        self,
+        assignment: str,
+        question: Question,
+        standings: list[Standing],
+        if_absent: bool = False,
+    ) -> None:
+        with self._loading:
+            earlier = self._dealers.get(key := (assignment, question.key))
+            if not (earlier and if_absent):
+                self._dealers[key] = Dealer(self.course, assignment, question, standings, earlier)

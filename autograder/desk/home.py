@@ -2,16 +2,18 @@
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import fmean
 from typing import get_args
 
 from autograder.desk.answers import markable
 from autograder.desk.handler import Handler
+from autograder.desk.questions import Question
 from autograder.desk.showing import address
 from autograder.store import doubts
 from autograder.store.marks import Refused
-from autograder.store.opinions import read_requests
+from autograder.store.opinions import Request, read_requests
 from autograder.store.standing import Grade, Standing, Status
 from autograder.store.standings import load_standings
 
@@ -20,8 +22,7 @@ from autograder.store.standings import load_standings
 class Progress:
     """One question across the class."""
 
-    blank: Grade
-    heading: str
+    question: Question
     grades: list[Grade]
 
     @property
@@ -38,44 +39,39 @@ class Progress:
 
     @property
     def passed(self) -> int:
-        return sum(score >= self.blank.max_score for score in self.scores)
+        return sum(score >= self.question.max_score for score in self.scores)
 
 
 class Home(Handler):
     def show(self) -> str:
         if not self.get_query_argument("assignment", ""):
-            names = self.course.assignments()
-            return self.page(
-                "assignments", handed_in={n: self.course.submissions(n) for n in names}
-            )
+            handed_in = {name: self.course.submissions(name) for name in self.course.assignments()}
+            return self.page("assignments", handed_in=handed_in)
         standings = load_standings(self.course, self.assignment)
         questions, work = self.desk.questions(self.assignment), markable(standings)
-        grades = defaultdict(list)
-        for grade in (grade for standing in work for grade in standing.grades):
-            grades[grade.key].append(grade)
-        held = defaultdict(list)
-        for standing in (each for each in standings if each.status == "held"):
-            note = standing.weighing("hold")[0]
-            held[note.cause or note.words(standing.titles)].append(standing)
+        progress = _progress(questions, work)
         statuses = {name: [s for s in standings if s.status == name] for name in get_args(Status)}
-        students, requests = {standing.student for standing in work}, defaultdict(list)
+        page = self.page(
+            "home",
+            statuses={status: alike for status, alike in statuses.items() if alike},
+            progress=progress,
+            causes=doubts.open_doubts(standings),
+            accepted=doubts.accepted_doubts(standings),
+            held=_by_reason(statuses["held"]),
+            requests=self._requests(questions, {standing.student for standing in work}),
+        )
+        if first := next((row.question for row in progress if row.left), None):
+            self.desk.prepare(self.assignment, first, standings)
+        return page
+
+    def _requests(
+        self, questions: Mapping[str, Question], students: set[str]
+    ) -> dict[tuple[Question, Request], list[str]]:
+        requests = defaultdict(list)
         for key, asked in read_requests(self.course, self.assignment).items():
             for student in sorted(asked.keys() & students) if key in questions else []:
                 requests[questions[key], asked[student]].append(student)
-        return self.page(
-            "home",
-            standings=standings,
-            statuses={status: alike for status, alike in statuses.items() if alike},
-            progress=[
-                Progress(blank, questions[blank.key].heading, grades[blank.key])
-                for blank in (standings[0].grades if standings else [])
-                if blank.key in questions
-            ],
-            causes=doubts.open_doubts(standings),
-            accepted=doubts.accepted_doubts(standings),
-            held=held,
-            requests=requests,
-        )
+        return requests
 
     def act(self) -> str:
         """Accept or reopen doubts: just those that the page showed, by their digests."""
@@ -99,6 +95,21 @@ class Home(Handler):
         if student := self.get_body_argument("back_to", ""):
             return address("student", assignment=self.assignment, id=student)
         return address("home", assignment=self.assignment)
+
+
+def _progress(questions: Mapping[str, Question], work: list[Standing]) -> list[Progress]:
+    grades = defaultdict(list)
+    for grade in (grade for standing in work for grade in standing.grades):
+        grades[grade.key].append(grade)
+    return [Progress(question, grades[key]) for key, question in questions.items()]
+
+
+def _by_reason(held: list[Standing]) -> dict[str, list[Standing]]:
+    alike = defaultdict(list)
+    for standing in held:
+        note = standing.weighing("hold")[0]
+        alike[note.cause or note.words(standing.titles)].append(standing)
+    return alike
 
 
 class Students(Handler):

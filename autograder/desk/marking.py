@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from textwrap import shorten
 from typing import Any, TypeVar
 
 import msgspec
@@ -149,7 +150,7 @@ class OpenAnswer(QuestionHandler):
             "isLapsed": pile.is_lapsed,
             "isWaiting": pile.is_waiting,
             "isScored": pile.grade.auto is not None,
-            "label": " ".join(first.text[:200].split())[:60],
+            "label": shorten(first.text[:200], 60, placeholder="…"),
             "address": address(
                 "question",
                 assignment=self.assignment,
@@ -202,13 +203,13 @@ def _words(conflict: Conflict) -> str:
         return "The work was graded again, or is held, since you opened it."
     if conflict.cause == "rubric":
         return "An item that you ticked has left the rubric."
-    return f"{conflict.theirs.by or 'Someone'} changed it meanwhile to {_said(conflict.theirs)}."
+    return f"{conflict.theirs.by or 'Someone'} changed it meanwhile to {_said(conflict.theirs)}"
 
 
 def _said(mark: Mark) -> str:
     words = "no mark" if mark.points is None else counted(mark.points, "point")
     words += f" and {points(mark.entry.extra)} extra" if mark.entry.extra else ""
-    return f"{words}, with the comment “{mark.entry.text}”" if mark.entry.text else words
+    return f"{words}, with the comment “{mark.entry.text}”" if mark.entry.text else f"{words}."
 
 
 def _comments(view: View) -> list[str]:

@@ -7,7 +7,6 @@ import socket
 import ssl
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 from urllib.parse import quote, urlsplit
@@ -42,7 +41,6 @@ PAGES: dict[str, type[Handler]] = {
 }
 PORTS_TO_TRY = 50
 MAX_REQUEST_BYTES = 50 * 2**20
-WARM_UP_AFTER_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -87,8 +85,6 @@ class Server:
         server.add_sockets(self._sockets)
         try:
             when_ready()
-            await asyncio.sleep(WARM_UP_AFTER_SECONDS)  # scikit-learn loads while Home is read.
-            await asyncio.to_thread(import_module, "autograder.desk.similarity")
             await asyncio.Event().wait()
         finally:
             server.stop()

@@ -47,9 +47,13 @@ def shown(cells: Sequence[Json], metadata: object, folders: Sequence[Path] = ())
 
 
 def picture_folders(course: Course, assignment: str, student: str) -> list[Path]:
-    own = [] if _is_linked(course, assignment, student) else ["submitted", "autograded"]
-    folders = [course.folder(step, assignment, student) for step in own]  # type: ignore[arg-type]
-    return [*folders, course.folder("source", assignment)]
+    made, supplied = (
+        course.folder("autograded", assignment, student),
+        course.folder("source", assignment),
+    )
+    if _is_linked(course, assignment, student):
+        return [made, supplied]
+    return [course.folder("submitted", assignment, student), made, supplied]
 
 
 def show_notebook(course: Course, assignment: str, student: str, path: Path) -> ShownNotebook:

@@ -1,4 +1,4 @@
-"""Markdown as safe HTML, read by the same parser as in Formgrader."""
+"""Markdown as safe HTML, read by nbconvert's parser."""
 
 import re
 from collections.abc import Mapping

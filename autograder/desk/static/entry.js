@@ -70,7 +70,7 @@ function scoreOf(entry) {
 
 export function described(entry) {
   const score = hasScore(entry) ? counted(scoreOf(entry), "point") : "no mark";
-  return score + (entry.extra ? ` and ${entry.extra} extra` : "") + (entry.text ? `, with the comment “${entry.text}”` : "");
+  return score + (entry.extra ? ` and ${entry.extra} extra` : "") + (entry.text ? `, with the comment “${entry.text}”` : ".");
 }
 
 // Why the entry cannot be saved, if it cannot. The desk checks the same again.

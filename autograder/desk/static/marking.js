@@ -138,7 +138,7 @@ function showEnd() {
 
 function send(about, seen, wanted, fields = {}) {
   const edits = about.versions.map(([student, version]) => ({ student, version, seen, wanted }));
-  const mine = `You entered ${entry.described(wanted)} for “${about.label}”.`;
+  const mine = `On the answer that begins “${about.label}”, you entered ${entry.described(wanted)}`;
   outbox.add({ url: urlOf("save"), body: { edits, ...fields }, mine, address: about.address });
 }
 
@@ -177,7 +177,7 @@ export function clear() {
 }
 
 export function ask(note) {
-  const inMind = isEdited() ? ` (They had in mind ${entry.described(entry.read())}.)` : "";
+  const inMind = isEdited() ? ` (They had in mind ${entry.described(entry.read())})` : "";
   const fields = { asking: note.trim() + inMind };
   send(card, card.entry, card.entry, fields);
   undoable.push({ about: card, before: { ...card }, wanted: card.entry, fields });

@@ -1,0 +1,1 @@
+"""The marking desk beside Formgrader, on real answers."""
