@@ -69,10 +69,13 @@ class Dealer:
     ) -> None:
         self.course, self.assignment, self.question = course, assignment, question
         self.standings = {standing.student: standing for standing in markable(standings)}
-        known = earlier.answers if earlier and earlier.question is question else {}
+        known: dict[str, Answer] = (
+            earlier.answers if earlier and earlier.question is question else {}
+        )
         answers = load_answers(course, assignment, question, standings, known)
         # Ids follow the alphabet or the register, and handles follow nothing.
-        self.answers = {a.student: a for a in sorted(answers, key=lambda a: handle_of(a.student))}
+        answers.sort(key=lambda answer: handle_of(answer.student))
+        self.answers: dict[str, Answer] = {answer.student: answer for answer in answers}
         self.order: list[str] = (
             earlier.order if earlier and self.answers == known else self._order()
         )

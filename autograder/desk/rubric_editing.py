@@ -1,5 +1,6 @@
 """Changes a rubric from the marking page, after saying what that would do to the marks."""
 
+import math
 import secrets
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -101,6 +102,6 @@ def _effects(old: Rubric, new: Rubric, remarks: Sequence[Remark], most: float) -
         f"The feedback on {counted(reworded, 'answer')} will change."
     )
     best = starting_points(new, most) + sum(max(item.points, 0) for item in new)
-    if new and round(best - most, 6):
+    if new and not math.isclose(best, most):
         lines.append(f"The items give up to {points(best)}, and the question has {points(most)}.")
     return lines

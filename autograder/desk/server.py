@@ -80,7 +80,7 @@ class Server:
         routes += [(r".*/static/(\w+\.(?:css|js))", _Asset, shared), (r".*", _Nowhere, shared)]
         # A request's address may hold a token, and a refusal is explained to whoever made it.
         logging.getLogger("tornado.general").setLevel(logging.ERROR)
-        application = Application(routes, log_function=lambda _: None)  # type: ignore[arg-type]
+        application = Application(routes, log_function=lambda _: None)
         server = HTTPServer(application, ssl_options=self._tls, max_body_size=MAX_REQUEST_BYTES)
         server.add_sockets(self._sockets)
         try:

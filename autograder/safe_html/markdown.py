@@ -87,7 +87,7 @@ def _embed(source: str, pictures: Mapping[str, str]) -> str:
 
 
 class _InlineParser(MathInlineParser):
-    SPECIFICATION: ClassVar = MathInlineParser.SPECIFICATION | {  # type: ignore[misc]
+    SPECIFICATION: ClassVar = MathInlineParser.SPECIFICATION | {
         "inline_math_tex": _NOT_MONEY + MathInlineParser.INLINE_MATH_TEX
     }
 

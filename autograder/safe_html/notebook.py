@@ -37,7 +37,7 @@ def defuse(notebook: NotebookNode) -> NotebookNode:
     return from_dict({**notebook, "cells": [_safe_cell(cell, names) for cell in notebook.cells]})
 
 
-def nbgrader_fields(cell: NotebookNode) -> dict[str, Any]:
+def nbgrader_fields(cell: dict[str, Any]) -> dict[str, Any]:
     return as_dict(as_dict(cell.get("metadata")).get("nbgrader"))
 
 

@@ -148,19 +148,19 @@ def desk(work):
 class Visitor(requests.Session):
     """A marker who has followed their link, without a browser."""
 
-    def __init__(self, server, marker="ana", verify=True):
+    def __init__(self, server, marker="ana", verify=True, assignment="hw"):
         super().__init__()
         self.trust_env, self.verify, self.folder = False, verify, f"{server.url}/{marker}/"
-        self.home = self.get(server.link(marker, "hw"))
+        self.params = {"assignment": assignment}
+        self.home = self.get(server.link(marker, ""))
         self.token = re.search(r'data-token="(\w+)"', self.home.text)[1]
 
     def page(self, name, /, **query):
-        return self.get(self.folder + name, params={"assignment": "hw", **query})
+        return self.get(self.folder + name, params=query)
 
     def form(self, name, fields, **query):
-        query, fields = {"assignment": "hw", **query}, {"desk": self.token, **fields}
-        return self.post(self.folder + name, fields, params=query)
+        return self.post(self.folder + name, {"desk": self.token, **fields}, params=query)
 
     def call(self, name, key, body):
-        query, headers = {"assignment": "hw", "cell": key}, {"X-Desk-Token": self.token}
+        query, headers = {"cell": key}, {"X-Desk-Token": self.token}
         return self.post(self.folder + name, json=body, params=query, headers=headers)

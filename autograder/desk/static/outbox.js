@@ -77,7 +77,6 @@ async function sendOne(save) {
       });
     } else {
       localStorage.removeItem(save.key);
-      hasSaved = true;
     }
   } catch (error) {
     if (!error.isFinal) return error.message;
@@ -92,6 +91,7 @@ let shownTroubles = "";
 
 function show() {
   const saves = waiting();
+  hasSaved ||= saves.some((save) => !save.trouble);
   const troubled = saves.filter((save) => save.trouble);
   const unsent = failure ? saves.length - troubled.length : 0;
   const [tone, words] =
@@ -118,6 +118,7 @@ function troubleNotice(save) {
   const notice = $("#trouble").content.cloneNode(true);
   const part = (name) => $(`[data-part=${name}]`, notice);
   const settle = (replacement) => () => {
+    hasSaved = false;
     if (replacement) add(replacement);
     localStorage.removeItem(save.key);
     send().then(() => dispatchEvent(new Event("settled")));
@@ -133,7 +134,7 @@ function troubleNotice(save) {
 }
 
 const hasUnsent = () => waiting().some((save) => !save.trouble);
-setInterval(() => failure && send(), RETRY_MS);
-addEventListener("storage", () => (hasUnsent() && !failure ? send() : show()));
+setInterval(() => (failure || hasUnsent()) && send(), RETRY_MS);
+addEventListener("storage", show);
 addEventListener("beforeunload", (event) => failure && hasUnsent() && event.preventDefault());
 send();

@@ -175,6 +175,8 @@ def test_a_test_is_overridden_for_one_student_or_all_who_failed_alike(work, desk
     enter(alone, "2\n")
     saved(alone)
     assert [work.scores(TEST)[student] for student in ("bo", "di")] == [1, 2]
+    write_feedback(work.course, "hw")
+    assert "The prompt was unclear." in (work.root / "feedback/di/hw/work.html").read_text("utf-8")
 
 
 def test_a_save_outlives_a_lost_connection_and_a_reload(work, desk, visit):

@@ -13,6 +13,7 @@ from autograder.store.standing import tally
 from autograder.store.standings import load_standings
 from tests.support.desk import NOTE, Visitor, running_desk
 from tests.support.graded_course import visible_text
+from tests.support.marked_class import results_of
 
 
 def fields_of(reply, button):
@@ -115,6 +116,22 @@ def test_only_files_that_were_handed_in_are_served_and_only_to_be_saved(work, de
         ("../source", "few.txt"),
     ):
         assert ana.page("file", id=student, name=name).status_code == 404
+
+
+def test_work_that_stock_nbgrader_graded_is_marked(graded, tmp_path, monkeypatch):
+    monkeypatch.setenv("JUPYTER_RUNTIME_DIR", str(tmp_path))
+    graded.hand_in("bo", essay="First.")
+    with running_desk(graded.course) as desk:
+        ana = Visitor(desk, assignment="ps1")
+        for essay, conflicts in (("Second.", 1), (None, 0)):
+            card = ana.call("open", "p1/essay", {"hand": {"tab": "1"}}).json()["card"]
+            if essay:
+                graded.hand_in("bo", essay=essay)
+            ((student, version),) = card["versions"]
+            edit = {"student": student, "version": version, "seen": {}, "wanted": {"typed": 2}}
+            reply = ana.call("save", "p1/essay", {"edits": [edit]})
+            assert len(reply.json()["conflicts"]) == conflicts
+    assert "Second." in card["html"] and results_of(graded)["bo"].score == 7
 
 
 def test_a_malformed_request_gets_its_cause(desk):
