@@ -28,21 +28,21 @@ def partition(
         got=f"a {type(got).__name__}",
     )
     names = flat(got, what=what)
-    require(
-        names.shape == (n_rows,) and not pd.isna(names).any(),
-        f"Give one cluster label for each row of the data as {what}.",
-        got=f"{show(names)}, of shape {names.shape}",
-        wanted=f"{n_rows} labels",
-    )
+    if names.shape != (n_rows,) or pd.isna(names).any():
+        raise CheckFailed(
+            f"Give one cluster label for each row of the data as {what}.",
+            got=f"{show(names)}, of shape {names.shape}",
+            wanted=f"{n_rows} labels",
+        )
     clustered = names != NOISE
     labels = np.full(n_rows, NOISE)
     labels[clustered] = pd.factorize(names[clustered])[0]
-    require(
-        n_clusters in (None, int(labels.max(initial=NOISE)) + 1),
-        f"The number of clusters in {what} is not the number asked for.",
-        got=_describe(labels),
-        wanted=f"{n_clusters} clusters",
-    )
+    if n_clusters not in (None, int(labels.max(initial=NOISE)) + 1):
+        raise CheckFailed(
+            f"The number of clusters in {what} is not the number asked for.",
+            got=_describe(labels),
+            wanted=f"{n_clusters} clusters",
+        )
     return labels
 
 

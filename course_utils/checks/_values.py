@@ -166,11 +166,9 @@ def indices(got: Any, n: int, *, what: str = "the rows") -> np.ndarray:
 def parts(got: Any, *names: str) -> tuple[Any, ...]:
     """Unpack an answer that returns several things, such as ``parts(got, "bias", "variance")``."""
     is_array = isinstance(got, np.ndarray | pd.Series) and got.ndim > 0
-    require(
-        (is_array or isinstance(got, tuple | list)) and len(got) == len(names),
-        f"Return {len(names)} things, in this order: {', '.join(names)}.",
-        got=show(got),
-    )
+    if not ((is_array or isinstance(got, tuple | list)) and len(got) == len(names)):
+        hint = f"Return {len(names)} things, in this order: {', '.join(names)}."
+        raise CheckFailed(hint, got=show(got))
     return tuple(got)
 
 
