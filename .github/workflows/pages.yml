@@ -19,6 +19,9 @@ jobs:
       - run: make site
         env:
           REPOSITORY_URL: ${{ github.server_url }}/${{ github.repository }}/blob/${{ github.sha }}
+      - run: .venv/bin/pytest --quiet tests/docs/test_site_in_browser.py
+        env:
+          BUILT_SITE: site
       - uses: actions/upload-pages-artifact@v5
         with:
           path: site

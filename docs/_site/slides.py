@@ -98,10 +98,10 @@ def _add_blocks(slides: list[Slide], heading: str, blocks: list[Tag]) -> None:
             slides.extend(_cell_slides(heading, block))
         elif block.css.match(".quiz-question"):
             slides.append(Slide("quiz", heading, [str(block)]))
-        elif block.css.match(".formula") and last.kind == "formula" and not lead:
+        elif block.css.match(".math-wrapper") and last.kind == "formula" and not lead:
             last.parts.append(str(block))
         else:
-            kind = "formula" if block.css.match(".formula") else "text"
+            kind = "formula" if block.css.match(".math-wrapper") else "text"
             slides.append(Slide(kind, heading, [*lead, str(block)]))
         lead = []
 

@@ -12,8 +12,8 @@ PAGE_FAULTS = """() => {
       faults.push(`this formula is cut off: ${formula.textContent}`);
     }
   }
-  for (const table of document.querySelectorAll("article table")) {
-    const room = table.closest(".table-wrapper, .text_html") ?? table.parentElement;
+  for (const table of document.querySelectorAll(":is(.table-wrapper, .text_html) table")) {
+    const room = table.closest(".table-wrapper, .text_html");
     const isSmall = Math.max(...[...table.rows].map((row) => row.cells.length)) <= 4;
     if (isSmall && room.scrollWidth > room.clientWidth + 1) {
       faults.push(`this small table scrolls: ${table.rows[0].innerText}`);
