@@ -1,7 +1,7 @@
 """Hands out a question's answers: alike ones in turn, identical ones as one, each to one tab."""
 
 import random
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -58,6 +58,21 @@ def handle_of(student: str) -> str:
     return digest_of(student)[:12]
 
 
+def open_requests(
+    course: Course, assignment: str, work: Mapping[str, Standing]
+) -> dict[str, dict[str, Request]]:
+    """The requests for a second opinion, but for those on marks that were let stand."""
+    return {
+        key: {
+            student: request
+            for student, request in asked.items()
+            if student in work
+            and (key, request.when) not in ((n.cell, n.about) for n in work[student].accepted)
+        }
+        for key, asked in read_requests(course, assignment).items()
+    }
+
+
 class Dealer:
     def __init__(
         self,
@@ -93,8 +108,8 @@ class Dealer:
 
     def view(self) -> "View":
         column = read_column(self.course, self.assignment, self.question.key)
-        requests = read_requests(self.course, self.assignment).get(self.question.key, {})
-        return View(self, column, requests)
+        requests = open_requests(self.course, self.assignment, self.standings)
+        return View(self, column, requests.get(self.question.key, {}))
 
     def deal(self, marker: str, hand: Hand) -> tuple[Pile | None, "View"]:
         claim, order = Claim(marker, self.question.key, list(hand.holding)), self.order
@@ -167,6 +182,8 @@ class View:
         )
         is_as_loaded = then == (grade.manual, grade.extra, grade.needs_manual_grade)
         for note in standing.weighing("doubt"):
+            if note.kind == "second_opinion":  # `requests` is newer.
+                continue
             if key in note.stakes and (
                 grade.manual is None if note.waits_for_marks else is_as_loaded
             ):

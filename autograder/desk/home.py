@@ -8,12 +8,13 @@ from statistics import fmean
 from typing import get_args
 
 from autograder.desk.answers import markable
+from autograder.desk.dealing import open_requests
 from autograder.desk.handler import Handler
 from autograder.desk.questions import Question
 from autograder.desk.showing import address
 from autograder.store import doubts
 from autograder.store.marks import Refused
-from autograder.store.opinions import Request, read_requests
+from autograder.store.opinions import Request
 from autograder.store.standing import Grade, Standing, Status
 from autograder.store.standings import load_standings
 
@@ -58,18 +59,18 @@ class Home(Handler):
             causes=doubts.open_doubts(standings),
             accepted=doubts.accepted_doubts(standings),
             held=_by_reason(statuses["held"]),
-            requests=self._requests(questions, {standing.student for standing in work}),
+            requests=self._requests(questions, {standing.student: standing for standing in work}),
         )
         if first := next((row.question for row in progress if row.left), None):
             self.desk.prepare(self.assignment, first, standings)
         return page
 
     def _requests(
-        self, questions: Mapping[str, Question], students: set[str]
+        self, questions: Mapping[str, Question], work: Mapping[str, Standing]
     ) -> dict[tuple[Question, Request], list[str]]:
         requests = defaultdict(list)
-        for key, asked in read_requests(self.course, self.assignment).items():
-            for student in sorted(asked.keys() & students) if key in questions else []:
+        for key, asked in open_requests(self.course, self.assignment, work).items():
+            for student in sorted(asked) if key in questions else []:
                 requests[questions[key], asked[student]].append(student)
         return requests
 

@@ -9,6 +9,8 @@ from autograder.base.errors import CourseError
 from autograder.desk.dealing import handle_of
 from autograder.desk.server import Place, Server
 from autograder.store.groups import Group, write_groups
+from autograder.store.history import Entry, now
+from autograder.store.opinions import Request, ask_for_opinion
 from autograder.store.standing import tally
 from autograder.store.standings import load_standings
 from tests.support.desk import NOTE, Visitor, running_desk
@@ -90,6 +92,20 @@ def test_a_groups_work_is_marked_once_and_found_through_any_member(work, desk):
     assert "24 answers left to mark. 7 unmarked" in visible_text(ana.home.text)
     page = ana.page("student", id="zoe").text
     assert handle_of("ada") in page and "Note of ada." in page
+
+
+def test_a_second_opinion_on_a_mark_is_settled_by_confirming_it_or_letting_it_stand(work, desk):
+    for student in ("ada", "bo"):
+        work.opened(student, NOTE)(Entry(typed=1))
+        ask_for_opinion(work.course, "hw", NOTE, [student], Request("ben", now(), "Sure?"))
+    ana = Visitor(desk)
+    ana.form("home", fields_of(ana.home, "Let it stand"))
+    assert "Open 1 answer" in ana.page("home").text
+    ana.page("question", cell=NOTE)
+    work.opened("bo", NOTE)(Entry(typed=1))
+    waiting = ana.call("open", NOTE, {"hand": {"tab": "1"}}).json()["progress"]["waiting"]
+    assert waiting == ["cy", "di", "ed", "flo"]
+    assert tally(load_standings(work.course, "hw")) == "6 unmarked, 1 held"
 
 
 def test_a_doubt_is_accepted_and_reopened(work, desk):
