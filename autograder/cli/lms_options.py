@@ -1,5 +1,6 @@
 """The arguments and questions that the LMS commands share."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -28,6 +29,10 @@ def choose(question: str, options: list[str]) -> int:
     numbers = [str(number) for number in range(1, len(options) + 1)]
     for number, option in zip(numbers, options, strict=True):
         say(f"{number:>4}  {option}", err=True)
-    while (answer := typer.prompt("Its number", err=True).strip()) not in numbers:
-        say(f"Give a number from 1 to {len(options)}.", err=True)
-    return numbers.index(answer)
+    while True:
+        # A prompt of typer's would write to standard output, where the grades may be going.
+        say(f"Give its number, from 1 to {len(options)}:", err=True)
+        if not (answer := sys.stdin.readline()):
+            raise typer.Abort
+        if answer.strip() in numbers:
+            return numbers.index(answer.strip())

@@ -85,7 +85,7 @@ def say_after_change(course: Course, assignment: str, students: Container[str] =
         for line in _lateness(assignment, standings):
             say(line)
     is_linked = bool(read_link(course, assignment).url)
-    if any(standing.needs_grading for standing in standings):
+    if any(s.needs_grading for s in standings) if standings else course.submissions(assignment):
         say(f"Next: course grade {assignment}")
     elif not any(standing.has_feedback for standing in standings):
         say(

@@ -165,8 +165,8 @@ def _maximum(
         return stated
     if column.maximum:
         return column.maximum
-    if not (roster.lms or cell or options.scale):
-        return standing.max_score  # The instructor's own table takes points as they are.
+    if roster.takes_plain_points(place) and not (cell or options.scale):
+        return standing.max_score
     found = (
         f"The maximum of {where}, {cell!r}, is no clear number"
         if cell

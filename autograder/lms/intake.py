@@ -5,11 +5,9 @@ import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields, replace
-from datetime import datetime
+from dataclasses import dataclass, field, replace
 from itertools import count, groupby
 from pathlib import Path
-from typing import Any
 
 from autograder.base.errors import CourseError
 from autograder.base.files import is_notebook
@@ -21,13 +19,14 @@ from autograder.lms.download import Download
 from autograder.lms.roster import Member, Roster
 from autograder.lms.senders import Router, Sender
 from autograder.lms.staging import Stage, free_path
-from autograder.lms.upload import Context, Timing, Upload
+from autograder.lms.timing import Clock, of_group
+from autograder.lms.upload import Context, Upload
 from autograder.notes import Note
 from autograder.store.course import Course
 from autograder.store.decisions import read_decisions
-from autograder.store.groups import Group, read_groups, write_groups
+from autograder.store.groups import Group, by_student, read_groups, write_groups
 from autograder.store.receipts import Receipt, content_digest
-from autograder.store.times import choose_zone, to_utc
+from autograder.store.times import choose_zone
 
 
 @dataclass(frozen=True)
@@ -104,10 +103,10 @@ class Intake:
     def take(self, found: Download, members: list[Member], options: Options) -> Collection:
         course, assignment, summary = self._course, self._assignment, self.summary
         timezone = options.timezone or read_decisions(course, assignment).timezone
-        self._zone, self._zone_words = choose_zone(course, timezone)
-        self._is_zone_named = bool(options.timezone and found.lms)
+        zone, zone_words = choose_zone(course, timezone)
+        clock = Clock(zone, is_sure=bool(options.timezone and found.lms))
         self._count_files(found)
-        senders = [Sender(ups[0].sender, list(self._attempts(ups))) for ups in found.senders]
+        senders = [Sender(own[0].sender, list(self._attempts(own, clock))) for own in found.senders]
         if not options.force:
             self._refuse_other_assignment(senders)
 
@@ -127,26 +126,36 @@ class Intake:
         groups = {group.holder: group for group in routes.groups if group.holder}
         for holder in sorted(routes.senders.keys() | groups):
             sharers = groups[holder].members if holder in groups else [holder]
-            timings = [listed[student].timing for student in sharers if student in listed]
+            timing = of_group([listed[student].timing for student in sharers if student in listed])
+            for attempt in (a for sender in routes.senders[holder] for a in sender.attempts):
+                attempt.receipt = clock.stamped(attempt.receipt, timing)
             apart = [shelves[s] for s in sharers if s != holder and s in shelves]
-            self._shelve(holder, routes.senders[holder], timings, apart)
+            self._shelve(holder, routes.senders[holder], apart)
 
+        summary.assumed_zone = zone_words * clock.has_assumed
         summary.groups = [group for group in groups.values() if group.name]
-        handed_in = {
-            *course.submissions(assignment),
-            *(m for g in groups.values() for m in g.members),
-        }
-        named = {student for student, who in directory.people.items() if not who.is_anonymous}
-        summary.missing = sorted(named - handed_in)
-        summary.not_on_roster = sorted(students & named - listed.keys()) if members else []
         summary.notes += [("", note) for note in routes.notes]
+        self._call_the_roll(students, routes.groups, set(listed))
+        summary.notes += self._unsure_matches(senders, known, known_keys)
+        return summary
+
+    def _call_the_roll(self, senders: set[str], groups: list[Group], listed: set[str]) -> None:
+        named = {student for student, who in self.directory.people.items() if not who.is_anonymous}
+        handed_in = {*self._course.submissions(self._assignment), *by_student(groups)}
+        self.summary.missing = sorted(named - handed_in)
+        self.summary.not_on_roster = sorted(senders & named - listed) if listed else []
+
+    def _unsure_matches(
+        self, senders: list[Sender], known: set[str], known_keys: frozenset[str]
+    ) -> Iterator[tuple[str, Note]]:
+        """`known` and `known_keys` are from before the senders were enrolled."""
         for sender in senders:
             login = sender.who.keys.get("login")
             if login and sender.student in known and login.casefold() not in known_keys:
-                summary.notes.append((sender.student, Note("matched_by_name", detail=login)))
-        for student, others in directory.namesakes(students - known, {*summary.missing}).items():
-            summary.notes.append((student, Note("may_be_namesake", detail=" or ".join(others))))
-        return summary
+                yield sender.student, Note("matched_by_name", detail=login)
+        newcomers = {sender.student for sender in senders if sender.student} - known
+        for student, others in self.directory.namesakes(newcomers, {*self.summary.missing}).items():
+            yield student, Note("may_be_namesake", detail=" or ".join(others))
 
     def _count_files(self, found: Download) -> None:
         listing, summary = found.listing, self.summary
@@ -158,7 +167,7 @@ class Intake:
     def _shelf(self, student: str) -> Shelf:
         return Shelf(self._course, self._assignment, student, self._inspector)
 
-    def _attempts(self, uploads: list[Upload]) -> Iterator[Attempt]:
+    def _attempts(self, uploads: list[Upload], clock: Clock) -> Iterator[Attempt]:
         """Lay out each of a sender's attempts in a folder of its own, the newest first."""
         uploads = sorted(uploads, key=lambda upload: (-upload.attempt, upload.path, upload.order))
         for _, group in groupby(uploads, lambda upload: upload.attempt):
@@ -184,29 +193,7 @@ class Intake:
                 original, alias = folder / upload.path, folder / (upload.alias or upload.path)
                 if original.is_file() and not alias.exists():
                     shutil.copyfile(original, alias)
-            yield Attempt(folder, self._timed(receipt, main.timing), self._inspector)
-
-    def _timed(self, receipt: Receipt, timing: Timing) -> Receipt:
-        """Add what the class list says. Without a time of its own it leaves the file's."""
-
-        def written(time: datetime | None) -> str:
-            if time and self._is_zone_named:
-                time = time.replace(tzinfo=self._zone)
-            if time and not time.tzinfo:
-                self.summary.assumed_zone = self._zone_words
-            return time.isoformat() if time else ""
-
-        time = written(timing.time) or receipt.time
-        return replace(
-            receipt,
-            time=time,
-            stamp=time and to_utc(datetime.fromisoformat(time), self._zone).isoformat(),
-            due=written(timing.due),
-            extended_to=written(timing.extended_to),
-            unread_time=timing.unread_time,
-            unread_extension=timing.unread_extension,
-            is_draft=timing.is_draft,
-        )
+            yield Attempt(folder, clock.stamped(receipt, main.timing), self._inspector)
 
     def _refuse_other_assignment(self, senders: list[Sender]) -> None:
         strangers, ours = Counter[str](), 0
@@ -225,15 +212,11 @@ class Intake:
             "Nothing was collected. If it is the right download, add --force."
         )
 
-    def _shelve(
-        self, holder: str, senders: list[Sender], timings: list[Timing], apart: list[Shelf]
-    ) -> None:
+    def _shelve(self, holder: str, senders: list[Sender], apart: list[Shelf]) -> None:
         """`apart` is what members handed in before they were known to be a group."""
-        timing = _latest(timings)
         for sender in senders:
             for attempt in sender.attempts:
                 attempt.sender = sender.student
-                attempt.receipt = self._timed(attempt.receipt, timing)
         attempts = [attempt for sender in senders for attempt in sender.attempts]
         self.summary.earlier_attempts += len(attempts) - len(senders)
         own = [replace(held, sender=shelf.student) for shelf in apart if (held := shelf.held())]
@@ -263,12 +246,3 @@ class Intake:
         first = folder / entry.path
         if target != first and first.is_file() and filecmp.cmp(target, first, shallow=False):
             target.unlink()
-
-
-def _latest(timings: list[Timing]) -> Timing:
-    """A group has the last of its members' times and extensions, and is a draft if all say so."""
-    merged: dict[str, Any] = {
-        each.name: max(filter(None, (getattr(t, each.name) for t in timings)), default=each.default)
-        for each in fields(Timing)
-    }
-    return replace(Timing(**merged), is_draft=bool(timings) and all(t.is_draft for t in timings))

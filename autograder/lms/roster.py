@@ -9,11 +9,14 @@ from typing import ClassVar
 from autograder.base.errors import CourseError
 from autograder.lms.identity import Identity, spelling, split_name, words
 from autograder.lms.table import Row, Table
-from autograder.lms.upload import Timing
+from autograder.lms.timing import Timing
 
 KEYS = ("id", "login", "number", "lms", "email")
 NAMES = ("name", "first", "last")
 BLANKS = {"", "-", "--", "na", "n/a", "#n/a", "null", "nan"}
+STATED_MAXIMUM = re.compile(
+    r"(?i)(?:out of|max\w*|(?<!\d)/)[ :.]*(\d[\d.,]*)|(?<![\w.,])(\d[\d.,]*) ?(?:pts|points)[])]"
+)
 
 
 def by_spelling(**headings: str) -> dict[str, str]:
@@ -136,10 +139,12 @@ class Roster:
         return ""
 
     def maximum(self, row: Row, place: int) -> str:
-        stated = re.search(
-            r"(?i)(?:out of|max\w*|(?<!\d)/)[ :.]*(\d+([.,]\d+)?)", self.headings[place]
-        )
-        return stated[1] if stated else self.cell(row, "maximum")
+        stated = STATED_MAXIMUM.search(self.headings[place])
+        return (stated[1] or stated[2]) if stated else self.cell(row, "maximum")
+
+    def takes_plain_points(self, place: int) -> bool:
+        """The instructor's own column does. Brackets suggest an LMS that we do not know."""
+        return not self.lms and not re.search(r"[(\[<|%]", self.headings[place])
 
     def reason_to_leave(self, row: Row, place: int) -> str:
         return "excused" if row.cell(place).casefold() in ("ex", "excused", "exempt") else ""

@@ -1,11 +1,11 @@
 """One file that one student handed in."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from autograder.lms.archive import Entry
 from autograder.lms.identity import Identity
+from autograder.lms.timing import Timing
 
 TIMESTAMP = PurePosixPath("timestamp.txt")
 
@@ -25,20 +25,6 @@ class Context:
 
 
 @dataclass(frozen=True)
-class Timing:
-    """What an LMS says about when work came in, and when it had to."""
-
-    time: datetime | None = None
-    unread_time: str = ""
-    due: datetime | None = None
-    """The student's own due date, where it is not the class's."""
-    extended_to: datetime | None = None
-    unread_extension: str = ""
-    marked_late: bool = False
-    is_draft: bool = False
-
-
-@dataclass(frozen=True)
 class Upload:
     entry: Entry
     sender: Identity
@@ -49,7 +35,7 @@ class Upload:
     """A sender's uploads with the same number were handed in together; higher is later."""
     order: float = 0.0
     """Tells which of two downloads holds the newer work. Zero if the LMS gives nothing."""
-    timing: Timing = Timing()
+    timing: Timing = field(default_factory=Timing)
     alias: PurePosixPath | None = None
     """Another name by which the notebook may ask for this file."""
     is_receipt: bool = False

@@ -77,6 +77,12 @@ KINDS = {
         "A group handed in more than one version",
         SEE_ATTEMPTS,
     ),
+    "member_has_own_work": Kind(
+        "doubt",
+        "{detail} is in this group, but has other work in submitted/, which was not graded.",
+        "A member of a group has work of their own",
+        "Run `course collect {assignment}` again to pool it, or with --no-groups to part them.",
+    ),
     # These are said once, when the work is collected.
     "matched_by_name": Kind("flag", "matched by name alone to the username {detail}."),
     "may_be_namesake": Kind(

@@ -120,9 +120,12 @@ class _Reader:
         if is_scored and submission:
             standing = self._scored(standing, record, submission)
         lateness = self.policy.judge(student, is_held=not is_scored)
+        members = self.groups[student].members if student in self.groups else []
+        apart = [member for member in members if member != student and member in self.folders]
+        notes = [*lateness.notes, *(Note("member_has_own_work", detail=m) for m in apart)]
         return replace(
             standing,
-            notes=[*standing.notes, *(_staked(note, standing) for note in lateness.notes)],
+            notes=[*standing.notes, *(_staked(note, standing) for note in notes)],
             lateness=lateness if is_scored else replace(lateness, penalties={}),
         )
 

@@ -17,7 +17,8 @@ from autograder.lms.identity import Identity, spelling, split_name, words
 from autograder.lms.intake import Collection, Options, intake
 from autograder.lms.roster import Member
 from autograder.lms.systems import canvas
-from autograder.lms.upload import Context, Timing, Upload
+from autograder.lms.timing import Timing
+from autograder.lms.upload import Context, Upload
 from autograder.store.changes import mirror_excusals, set_due
 from autograder.store.course import Course
 from autograder.store.decisions import read_decisions
@@ -59,6 +60,9 @@ def pull(
         )
     users, groups = {user.id: user for user in client.students()}, client.groups(remote)
     submissions = [s for s in client.submissions("submission_history") if s.user_id in users]
+    if not remote.due_at:  # Each section has its own.
+        own_dates = filter(None, (submission.cached_due_date for submission in submissions))
+        remote = replace(remote, due_at=min(own_dates, default=None))
     members = {
         key: Member(_identity(user), groups[key].name if key in groups else "")
         for key, user in users.items()
@@ -140,9 +144,10 @@ def _timing(submission: Submission, remote: Assignment, link: Link) -> Timing:
         status = None
     if time and status in ("none", "extended"):
         return Timing(due=max(time, due or NEVER))
-    if time and status == "late" and submission.seconds_late:
+    if time and submission.seconds_late and (status == "late" or due is None):
         return Timing(due=time - timedelta(seconds=submission.seconds_late))
-    return Timing(due=None if due == remote.due_at else due or NEVER)
+    ours, theirs = (date and date.replace(second=0) for date in (due, remote.due_at))
+    return Timing(due=None if ours == theirs else due or NEVER)
 
 
 def _fetch(

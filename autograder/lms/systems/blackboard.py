@@ -12,7 +12,8 @@ from autograder.lms.identity import Identity, spelling, split_name
 from autograder.lms.roster import Itemised
 from autograder.lms.systems.names import START, matches
 from autograder.lms.table import Row, decode
-from autograder.lms.upload import Context, Timing, Upload
+from autograder.lms.timing import Timing
+from autograder.lms.upload import Context, Upload
 
 NAME = "Blackboard"
 FILE = re.compile(

@@ -11,7 +11,8 @@ from autograder.lms.dates import read_time
 from autograder.lms.roster import Itemised
 from autograder.lms.systems.names import START, matches, named
 from autograder.lms.table import Row
-from autograder.lms.upload import Context, Timing, Upload
+from autograder.lms.timing import Timing
+from autograder.lms.upload import Context, Upload
 
 NAME = "Brightspace"
 FILE = re.compile(
@@ -21,8 +22,9 @@ FILE = re.compile(
     r"(?P<half>\s?[AaPp]\.?[Mm]\.?)?(?:/| ?- ))(?P<file>.+)"
 )
 COLUMN = re.compile(
-    r"(?P<title>.+?) (?P<kind>Points Grade|Weighted Grade|Scheme Symbol|Grade Symbol|Text Grade)"
-    r"(?: ?<(?P<details>.*)>)?"
+    r"(?P<title>.+?) (?P<kind>(?P<points>Points) Grade|(Weighted|Text) Grade|\w+ Symbol)"
+    r"(?: ?<(?P<details>.*)>)?",
+    re.IGNORECASE,
 )
 
 
@@ -50,11 +52,11 @@ class Grades(Itemised):
     def titles(self) -> dict[int, str]:
         """An item may be exported as points and again as a weight or a symbol."""
         items = self.items
-        in_points = {item["title"] for item in items.values() if item["kind"] == "Points Grade"}
+        in_points = {item["title"] for item in items.values() if item["points"]}
         return {
             place: item["title"]
             for place, item in items.items()
-            if item["kind"] == "Points Grade" or item["title"] not in in_points
+            if item["points"] or item["title"] not in in_points
         }
 
     def column_key(self, place: int) -> str:
@@ -62,11 +64,11 @@ class Grades(Itemised):
 
     def scale(self, place: int) -> str:
         item = self.items[place]
-        if item["kind"] != "Points Grade":
+        if not item["points"]:
             return item["kind"]
         kind = (item["details"] or "Numeric").split()[0]
-        return "" if kind == "Numeric" or ":" in kind else kind
+        return "" if kind.casefold() == "numeric" or ":" in kind else kind
 
     def maximum(self, row: Row, place: int) -> str:
-        stated = re.search(r"MaxPoints: ?([\d.,]+)", self.headings[place])
+        stated = re.search(r"(?i)Max ?Points: ?([\d.,]+)", self.headings[place])
         return stated[1] if stated else ""

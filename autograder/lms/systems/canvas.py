@@ -12,7 +12,8 @@ from autograder.lms.archive import Entry, is_work
 from autograder.lms.identity import Identity, spelling, words
 from autograder.lms.roster import Roster
 from autograder.lms.table import Row, Table
-from autograder.lms.upload import Context, Timing, Upload
+from autograder.lms.timing import Timing
+from autograder.lms.upload import Context, Upload
 
 NAME = "Canvas"
 EXCUSED = "EX"

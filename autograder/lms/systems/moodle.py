@@ -10,7 +10,8 @@ from autograder.lms.identity import Identity, words
 from autograder.lms.roster import Member, Roster, by_spelling
 from autograder.lms.systems.names import START, matches, named
 from autograder.lms.table import Row, Table
-from autograder.lms.upload import Context, Timing, Upload
+from autograder.lms.timing import Timing
+from autograder.lms.upload import Context, Upload
 
 NAME = "Moodle"
 FILE = re.compile(

@@ -11,7 +11,8 @@ from nbgrader.utils import parse_utc
 from autograder.base.files import is_notebook
 from autograder.lms.archive import DAMAGE, Entry, is_work
 from autograder.lms.identity import Identity
-from autograder.lms.upload import TIMESTAMP, Context, Timing, Upload
+from autograder.lms.timing import Timing
+from autograder.lms.upload import TIMESTAMP, Context, Upload
 
 GAP = "[ _.-]+"
 

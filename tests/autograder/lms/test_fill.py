@@ -179,7 +179,10 @@ def test_a_scale_takes_no_number(graded, content):
 
 def test_the_instructors_own_table_takes_points_unless_it_has_another_maximum(graded):
     assert fill("id,HW\nana,", "--column", "hw").stdout == "id,HW\nana,8"
-    assert fill("id,HW /20\nana,", "--column", "hw", "--scale").stdout.endswith("ana,16")
+    for heading in ("HW /20", "HW (20 points)"):
+        assert fill(f"id,{heading}\nana,", "--column", "hw", "--scale").stdout.endswith("ana,16")
+    with pytest.raises(CourseError, match="--out-of"):
+        fill("id,Assignment: HW (Real)\nana,", "--column", "hw")
 
 
 def test_a_workbook_is_filled_as_csv(graded):

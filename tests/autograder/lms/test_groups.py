@@ -77,6 +77,13 @@ def test_members_who_hand_in_different_work_raise_one_doubt(graded, inbox):
     assert results_of(graded)["al"].is_final and len(inbox.kept()) == 1
 
 
+def test_work_that_is_put_in_another_members_folder_is_not_overlooked(graded, inbox):
+    inbox.collect({"bo/p1.ipynb": "x"}, TEAMS)
+    as_if_graded(graded)
+    graded.hand_in("al")
+    assert [results_of(graded)[s].status for s in ("al", "bo")] == ["provisional"] * 2
+
+
 def test_a_tutorial_group_is_no_team(graded, inbox):
     files = {f"{s}/p1.ipynb": answered(graded, mean=s) for s in ("al", "bo", "cy", "di")}
     found = inbox.collect(files, TEAMS)

@@ -1,4 +1,5 @@
 import logging
+from pathlib import Path
 
 import keyring
 import pytest
@@ -68,6 +69,15 @@ def test_the_due_date_follows_canvas_until_the_instructor_sets_another(graded, c
     assert "Canvas has Fri 2026-10-09" in pull(canvas)
 
 
+def test_where_only_sections_have_due_dates_the_first_is_the_classs(graded, canvas):
+    canvas.assignment["due_at"], canvas.work[2].due = None, "2026-10-08T23:59:59Z"
+    for user in (1, 2):
+        canvas.submit(user, LATE, p1_ipynb="x")
+    run("due", "ps1", "--timezone", "UTC")
+    assert "due Mon 2026-10-05" in pull(canvas)
+    assert [results_of(graded)[s].lateness.is_late for s in ("bo", "cy")] == [True, False]
+
+
 def test_an_assignment_is_found_by_its_own_name_and_never_guessed(canvas):
     course = canvas.url.partition("/assignments")[0]
     canvas.assignment["name"] = "Homework 1"
@@ -124,6 +134,12 @@ def test_the_token_goes_to_canvas_and_nowhere_else(graded, canvas, caplog):
     files = [path.read_bytes() for path in graded.course.root.rglob("*") if path.is_file()]
     places = [output, caplog.text, str(kernel_environment("autograde")), *map(str, files)]
     assert not any(TOKEN[-10:] in place for place in places)
+
+
+def test_no_other_command_has_the_token_in_its_environment(graded, canvas):
+    Path("nbgrader_config.py").write_text("import os\nprint('CANVAS_API_TOKEN' in os.environ)")
+    assert run("due", "ps1").output.startswith("False")
+    assert pull(canvas).startswith("True")
 
 
 def test_a_redirect_to_another_site_gets_no_token(canvas):
