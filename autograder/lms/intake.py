@@ -123,6 +123,11 @@ class Intake:
 
         for entry in self._set_apart:
             self._set_aside(entry)
+        for sender in routes.left_behind:
+            (attempt,) = sender.attempts
+            copy = shutil.copytree(attempt.folder, self.scratch / str(next(self._folders)))
+            self._shelf(sender.who.stem).keep(attempt)
+            attempt.folder = copy
         groups = {group.holder: group for group in routes.groups if group.holder}
         for holder in sorted(routes.senders.keys() | groups):
             sharers = groups[holder].members if holder in groups else [holder]

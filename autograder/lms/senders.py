@@ -31,6 +31,8 @@ class Routes:
     groups: list[Group] = field(default_factory=list)
     senders: dict[str, list[Sender]] = field(default_factory=lambda: defaultdict(list))
     """By the id under which their work goes."""
+    left_behind: list[Sender] = field(default_factory=list)
+    """Groups' work that still lies in the folder of someone who is no longer a member."""
     notes: list[Note] = field(default_factory=list)
 
 
@@ -51,27 +53,25 @@ class Router:
 
     def route(self, senders: list[Sender], use_groups: bool | None) -> Routes:
         """Enrol the senders. Unless told, judge whether the listed groups worked together."""
-        routes, teams = Routes(), self._teams()
-        spellings = {spelling(name): name for name in teams if spelling(name)}
-        for sender in senders:
-            sender.team = team_of(sender.who, spellings) if use_groups is not False else ""
+        routes, teams = Routes(), {} if use_groups is False else self._teams()
+        self._name_teams(senders, teams)
         self._enrol([sender for sender in senders if not sender.team])
         solos = {group.members[0]: group.holder for group in self.stored if not group.name}
         solos |= dict(self._unmasked(senders))
         masks = set(solos.values())
         teams = {name: [m for m in members if m not in masks] for name, members in teams.items()}
 
+        routes.left_behind = list(self._left_behind(teams))
         is_open = use_groups is None and not any(sender.team for sender in senders)
         if is_open and self._lists_groups and (reason := self._why_no_teams(teams, senders)):
             routes.notes.append(Note("groups_ignored", detail=reason))
-            teams = {}
+            teams, routes.left_behind = {}, []
         team = {member: name for name, members in teams.items() for member in members}
         by_name = defaultdict(list)
+        senders = [*senders, *routes.left_behind]
         for sender in senders:
             by_name[sender.team or team.get(sender.student)].append(sender)
-        for name, members in teams.items():
-            if members and use_groups is not False:
-                routes.groups.append(self._group(name, members, by_name[name], solos))
+        routes.groups = [self._group(n, teams[n], by_name[n], solos) for n in teams if teams[n]]
         grouped = {member for group in routes.groups for member in group.members}
         routes.groups += [Group("", [s], holder) for s, holder in solos.items() if s not in grouped]
 
@@ -98,6 +98,24 @@ class Router:
             if name:
                 teams[first_spelt.setdefault(spelling(name) or name, name)].append(student)
         return dict(teams)
+
+    def _name_teams(self, senders: list[Sender], teams: dict[str, list[str]]) -> None:
+        """A member's own id or username outranks a group that happens to be called that."""
+        spellings = {spelling(name): name for name in teams if spelling(name)}
+        members = [member for members in teams.values() for member in members]
+        known = (self.directory.people.get(member, Identity()).keys for member in members)
+        own = {*members, *(keys.get(kind) for keys in known for kind in ("id", "login"))} - {None}
+        for sender in senders:
+            if sender.who.keys.get("login") not in own:
+                sender.team = team_of(sender.who, spellings)
+
+    def _left_behind(self, teams: dict[str, list[str]]) -> Iterator[Sender]:
+        for group in self.stored:
+            members, holder = teams.get(group.name), group.holder
+            has_left = members and holder in group.members and holder not in members
+            is_named = has_left and not self.directory.people[holder].is_anonymous
+            if is_named and holder in self.shelves and (work := self.shelves.pop(holder).held()):
+                yield Sender(self.directory.people[holder], [work], team=group.name)
 
     def _enrol(self, senders: list[Sender]) -> None:
         for sender in senders:
@@ -173,10 +191,7 @@ class Router:
         people = self.directory.people
         if student := self._taken_for_students.get(spelling(name)):
             people[student], before = Identity(stem=student), replace(before, holder=student)
-        has_left = (
-            before.holder not in members and not people.get(before.holder, Identity()).is_anonymous
-        )
-        options = [*[before.holder] * (not has_left), *(solos.get(m, m) for m in members)]
+        options = [before.holder, *(solos.get(member, member) for member in members)]
         options = [option for option in options if option in self.shelves]
         newest = sorted(senders, key=lambda sender: -counting(sender.attempts).receipt.order)
         options += [sender.student or members[0] for sender in newest]

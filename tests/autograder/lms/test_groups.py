@@ -84,6 +84,18 @@ def test_work_that_is_put_in_another_members_folder_is_not_overlooked(graded, in
     assert [results_of(graded)[s].status for s in ("al", "bo")] == ["provisional"] * 2
 
 
+def test_the_work_stays_with_its_group_when_the_member_who_sent_it_leaves(inbox):
+    inbox.collect({"bo/p1.ipynb": "Red's"}, TEAMS)
+    found = inbox.collect({"cy/p1.ipynb": "Blue's"}, TEAMS.replace("2,red", "2,Blue"))
+    work = {g.name: inbox.submitted()[g.holder]["p1.ipynb"] for g in found.groups}
+    assert (work, found.notes) == ({"Red": "Red's", "Blue": "Blue's"}, [])
+
+
+def test_a_students_id_is_not_taken_for_a_groups_name(inbox):
+    found = inbox.collect({"2/p1.ipynb": "x"}, "id,group\n1,2\n2,1\n3,1\n")
+    assert found.missing == ["1"]
+
+
 def test_a_tutorial_group_is_no_team(graded, inbox):
     files = {f"{s}/p1.ipynb": answered(graded, mean=s) for s in ("al", "bo", "cy", "di")}
     found = inbox.collect(files, TEAMS)
