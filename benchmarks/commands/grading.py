@@ -66,6 +66,8 @@ def against_stock(plan: Plan) -> Iterator[Row]:
 def our_assignments(plan: Plan) -> Iterator[Row]:
     for name in plan.assignments:
         folder = add_habits(class_from_bank(plan.folder / name, name, plan.students))
+        # So that neither side pays for compilation.
+        seconds(folder, "course", "grade", name, "--preview", "--student", student_ids(1)[0])
         ours, row = _beside_stock(plan, folder, name, f"`{name}`", 20)
         yield row
         yield _regrade(folder, name, f"`{name}`", ours)
