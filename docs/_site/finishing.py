@@ -1,6 +1,7 @@
 """Adds to Sphinx's pages: links to the API, downloads, figures that enlarge, and the decks."""
 
 import posixpath
+import re
 from pathlib import Path
 
 import jinja2
@@ -44,10 +45,32 @@ def finish(site: Files, wheel: Wheel) -> Files:
                 root=root, notebook=notebook, deck=deck, wheel=wheel.name
             )
             _one(page, "article h1").insert_after(BeautifulSoup(offer, "html.parser"))
-        for image in page.select("article img"):
-            if not image.find_parent("a"):
-                image.wrap(page.new_tag("a", attrs={"class": "enlarge", "href": str(image["src"])}))
+        _link_figures(page)
+        _name_folded_cells(page)
+        _let_names_break(page)
     return site | added | {name: page.encode() for name, page in pages.items()}
+
+
+def _link_figures(page: BeautifulSoup) -> None:
+    for image in page.select("article img:not(a img)"):
+        image.wrap(page.new_tag("a", attrs={"class": "enlarge", "href": str(image["src"])}))
+
+
+def _name_folded_cells(page: BeautifulSoup) -> None:
+    """As in JupyterLab, a folded cell shows its first line."""
+    for fold in page.select("details.hide"):
+        first_line = _one(fold, "pre").text.partition("\n")[0].removeprefix("# ")
+        fold["class"] = "folded"
+        _one(fold, "summary").replace_with(page.new_tag("summary", string=f"Code · {first_line}"))
+
+
+def _let_names_break(page: BeautifulSoup) -> None:
+    """In a narrow column, a long name breaks after a dot or an underscore."""
+    for word in page.select("td code span.pre"):
+        first, *others = re.split(r"(?<=\w[._])(?=[A-Za-z])", word.text)
+        word.string = first
+        for piece in others:
+            word.extend([page.new_tag("wbr"), piece])
 
 
 def _deck(page: BeautifulSoup, lecture: str, root: str) -> bytes:
@@ -60,5 +83,5 @@ def _deck(page: BeautifulSoup, lecture: str, root: str) -> bytes:
     return deck.replace('href="#', f'href="{lecture}#').encode()
 
 
-def _one(page: BeautifulSoup, selector: str) -> Tag:
-    return page.select(selector, limit=1)[0]
+def _one(within: Tag, selector: str) -> Tag:
+    return within.select(selector, limit=1)[0]

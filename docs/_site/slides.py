@@ -34,8 +34,8 @@ def cut(article: Tag) -> list[Slide]:
         elif title.text in ("Take-aways", "Next"):
             slides.append(Slide("text", heading, _html(blocks)))
             continue
-        elif title.text != "Quiz":
-            slides.append(Slide("section", heading, _html(_key_points(blocks))))
+        elif points := list(_key_points(blocks)):
+            slides.append(Slide("section", heading, points))
         _add_blocks(slides, heading, blocks)
     return slides
 
@@ -78,7 +78,7 @@ def _key_points(blocks: list[Tag]) -> Iterator[str]:
 
 
 def _add_blocks(slides: list[Slide], heading: str, blocks: list[Tag]) -> None:
-    lead: list[str] = []  # The sentence before this block.
+    lead: list[str] = []  # The sentences of the paragraph before this block.
     for block in blocks:
         last = slides[-1]
         if block.name == "details":
@@ -89,20 +89,22 @@ def _add_blocks(slides: list[Slide], heading: str, blocks: list[Tag]) -> None:
             slides.append(Slide("predict", heading, [str(block)]))
         elif block.name == "p":
             last.notes.append(str(block))
-            sentences = _sentences(block)
+            lead = _sentences(block)
             if last.kind == "formula" and len(last.notes) == 1 and block.text[:1].islower():
-                last.parts.append(sentences.pop(0))  # "where n is ..."
-            lead = sentences[-1:]
+                last.parts.append(f"<p>{lead.pop(0)}</p>")  # "where n is ..."
             continue
         elif block.css.match(".cell"):
             slides.extend(_cell_slides(heading, block))
         elif block.css.match(".quiz-question"):
             slides.append(Slide("quiz", heading, [str(block)]))
-        elif block.css.match(".math-wrapper") and last.kind == "formula" and not lead:
+        elif not block.css.match(".math-wrapper"):
+            # A sentence with a full stop closes the paragraph, and does not introduce the block.
+            opening = [f"<p>{sentence}</p>" for sentence in lead[-1:] if sentence.endswith(":")]
+            slides.append(Slide("text", heading, [*opening, str(block)]))
+        elif last.kind == "formula" and not lead:
             last.parts.append(str(block))
         else:
-            kind = "formula" if block.css.match(".math-wrapper") else "text"
-            slides.append(Slide(kind, heading, [*lead, str(block)]))
+            slides.append(Slide("formula", heading, [f"<p>{' '.join(lead[-2:])}</p>", str(block)]))
         lead = []
 
 
@@ -117,7 +119,7 @@ def _cell_slides(heading: str, cell: Tag) -> Iterator[Slide]:
 
 
 def _sentences(paragraph: Tag) -> list[str]:
-    """Each sentence as a paragraph of its own, with its maths, code and links."""
+    """Each sentence keeps its maths, code and links."""
     sentences = [""]
     for child in paragraph.children:
         if isinstance(child, Tag):
@@ -127,8 +129,8 @@ def _sentences(paragraph: Tag) -> list[str]:
             first, *others = SENTENCE_END.split(html.escape(child.text))
             sentences[-1] += first
             sentences += others
-    return [f"<p>{sentence.strip()}</p>" for sentence in sentences if sentence.strip()]
+    return [sentence.strip() for sentence in sentences if sentence.strip()]
 
 
-def _html(blocks: Iterable[Tag | str]) -> list[str]:
+def _html(blocks: Iterable[Tag]) -> list[str]:
     return [str(block) for block in blocks]
