@@ -8,7 +8,6 @@ from bs4 import BeautifulSoup, Tag
 
 DOTTED_NAME = re.compile(r"(?:course_utils\.)?([A-Za-z_][\w.]*)(?:\(.*\))?", re.DOTALL)
 IMPORT = re.compile(r"from course_utils\.(\w+) import (\([^)]*\)|.*)")
-USE = re.compile(r"(?<![\w.])(\w+)\.(\w+)")
 
 
 def api_entries(pages: Mapping[str, BeautifulSoup]) -> dict[str, str]:
@@ -22,15 +21,13 @@ def api_entries(pages: Mapping[str, BeautifulSoup]) -> dict[str, str]:
 
 
 def link_names(name: str, page: BeautifulSoup, entries: Mapping[str, str]) -> None:
-    """A bare name is linked only if the page's code uses it, as R and scikit-learn share many."""
     code = "\n".join(block.text for block in page.select("article pre"))
     imported = {
         word: f"{module}.{word}"
         for module, words in IMPORT.findall(code)
         for word in re.findall(r"\w+", words)
     }
-    used = {word: f"{module}.{word}" for module, word in USE.findall(code)}
-    in_prose = {word: full for word, full in used.items() if full in entries} | imported
+    in_prose = _bare_names(code, entries) | imported
 
     def link(tag: Tag, full_name: str) -> None:
         if full_name in entries and not tag.find_parent(["a", "summary", "h1", "h2", "h3"]):
@@ -38,10 +35,22 @@ def link_names(name: str, page: BeautifulSoup, entries: Mapping[str, str]) -> No
             tag.wrap(page.new_tag("a", attrs={"class": "api", "href": address}))
 
     for literal in page.select("article code.literal"):
-        if found := DOTTED_NAME.fullmatch(literal.text):
+        before = literal.previous_sibling
+        is_borrowed = before and before.text.endswith("'s ")  # "scikit-learn's `DBSCAN`"
+        if not is_borrowed and (found := DOTTED_NAME.fullmatch(literal.text)):
             link(literal, _in_full(found[1], in_prose))
     for token, dotted_name in _names_in_code(page):
         link(token, _in_full(dotted_name, imported))
+
+
+def _bare_names(code: str, entries: Mapping[str, str]) -> dict[str, str]:
+    """A plain word such as `pam` may be R's function, so it counts only if the code uses ours."""
+    return {
+        word: entry
+        for entry in entries
+        for word in [entry.partition(".")[2]]
+        if entry in code or (re.search("[A-Z_]", word) and not re.search(rf"\b{word}\b", code))
+    }
 
 
 def _in_full(dotted_name: str, known: Mapping[str, str]) -> str:

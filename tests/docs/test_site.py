@@ -104,3 +104,5 @@ def test_only_the_course_s_own_names_link_to_the_api():
         f'<code class="literal">{name}</code>' for name in ("pam", "purity(a)", "distances.dist")
     )
     assert linked_names(prose + block)[:2] == ["evaluation.purity", "distances.dist"]
+    model = '<code class="literal">KMeans</code>'
+    assert linked_names(f"{model} is like scikit-learn's {model}") == ["clustering.KMeans"]
