@@ -13,6 +13,7 @@ Reveal.initialize({
   width: 1280,
   height: 720,
   center: false,
+  controls: false,
   display: "flex",
   hash: true,
   slideNumber: "c/t",
