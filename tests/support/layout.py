@@ -3,8 +3,11 @@
 WIDTHS = (390, 1280)
 PAGE_FAULTS = """() => {
   document.querySelectorAll("article details").forEach((fold) => (fold.open = true));
-  const page = document.documentElement;
-  const faults = page.scrollWidth > page.clientWidth ? ["the page scrolls sideways"] : [];
+  const faults = [];
+  // On a phone it is the theme's column that scrolls, and not the window.
+  for (const frame of document.querySelectorAll("html, .content")) {
+    if (frame.scrollWidth > frame.clientWidth + 1) faults.push("the page scrolls sideways");
+  }
   const column = document.querySelector("article").getBoundingClientRect();
   for (const formula of document.querySelectorAll("article math:not(table *)")) {
     const right = Math.min(column.right, formula.closest("div, p").getBoundingClientRect().right);
