@@ -50,7 +50,7 @@ def _navigation(files: Files) -> str:
         "Studying": [f"docs/{name}" for name in STUDYING],
         "Lectures": [page for page in pages if page.startswith(LECTURES)],
         "Exercises": [f"notebooks/exercises/{name}/{name}" for name in EXERCISES],
-        "Teaching": [page for name in TEACHING if (page := f"docs/{name}") in pages],
+        "Teaching": [f"docs/{name}" for name in TEACHING],
         "course_utils": [page for page in pages if page.startswith("api/")],
     }
     placed = {page for section in sections.values() for page in section}
