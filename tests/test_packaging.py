@@ -75,4 +75,6 @@ def test_a_handout_names_its_own_set_up_files_where_the_instructors_took_their_n
         conda = yaml.safe_load(archive.read("hw/environment.yml"))
         *pins, software = archive.read("hw/setup-requirements.txt").decode().splitlines()
     assert conda["dependencies"][-1] == {"pip": ["-r setup-requirements.txt"]}
-    assert software.endswith(".whl[lab]") and all(Requirement(pin).marker.evaluate() for pin in pins)
+    assert software.endswith(".whl[lab]") and all(
+        Requirement(pin).marker.evaluate() for pin in pins
+    )

@@ -16,6 +16,8 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: .ci/run
+        env:
+          COURSE_TEST_BANKS: "1"
       - run: make site
   other-systems:
     runs-on: ${{ matrix.system }}

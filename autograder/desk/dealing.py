@@ -7,6 +7,7 @@ from functools import cached_property
 
 from autograder.base.files import digest_of
 from autograder.desk.answers import Answer, Excerpt, load_answers, markable, read_answer
+from autograder.desk.libraries import load_libraries
 from autograder.desk.questions import Question
 from autograder.notes import Note
 from autograder.store.claims import Claim, claiming
@@ -96,7 +97,8 @@ class Dealer:
         )
 
     def _order(self) -> list[str]:
-        from autograder.desk.similarity import alike_together  # Home need not wait for it.
+        load_libraries()
+        from autograder.desk.similarity import alike_together
 
         alike: dict[str, list[Answer]] = {}
         for answer in self.answers.values():

@@ -84,10 +84,11 @@ def _graded(task: Task, settings: Settings, handed_in: HandedIn, scorer: Scorer)
     own = {f"{name}.ipynb": notebook_file(each) for name, each in scored.notebooks.items()}
     own |= {name: handed_in.files[name] for name in RECEIPTS if name in handed_in.files}
     left = {n: c for n, c in scored.files.items() if not is_notebook(n) and n not in RECEIPTS}
+    on_files = [replace(note, stakes=scored.lost) for note in handed_in.notes[:MOST_FILE_NOTES]]
     record = replace(
         task.digests,
         status="graded",
-        notes=[*handed_in.notes[:MOST_FILE_NOTES], *scored.notes],
+        notes=[*on_files, *scored.notes],
         verdicts=verdicts,
         seconds=round(scored.seconds, 3),
         bases=bases_of(settings, task.tests, handed_in.files, scored, scores),

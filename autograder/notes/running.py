@@ -1,7 +1,7 @@
 """The notes that repairing, running and scoring a notebook can leave."""
 
 from autograder.notes.kind import Kind
-from autograder.notes.standing import FIX_OR_SCORE, MARK_IT
+from autograder.notes.standing import FIX_OR_SCORE, LEFT_OUT, MARK_IT
 
 UNREADABLE = "The notebook cannot be read"
 UNSURE = "It is not clear which notebook to grade"
@@ -47,7 +47,6 @@ REPAIRS = {
 FLAGS = {
     "not_handed_in": "{detail} was not handed in, so it earns nothing.",
     "copy_graded": "{detail}.",
-    "hides_library": "{detail} would hide the library of that name and was left out.",
     "lost_metadata": "Tests had lost their metadata and were matched by their text.",
     "code_retyped": "Cell {cell} had been turned into a {detail} cell and was turned back.",
     "answer_elsewhere": "Cell {cell} is blank, but {detail} may hold its answer.",
@@ -127,6 +126,9 @@ KINDS = {
     **{name: Kind("doubt", *words, unstaked="repair") for name, words in OBSTACLES.items()},
     **{name: Kind("doubt", text, *TAMPERING, unstaked="flag") for name, text in TRIPWIRES.items()},
     "guessed_file": Kind("flag", "Cell {cell} read {detail}.", unstaked="repair"),
+    "hides_library": Kind(
+        "doubt", "{detail} would hide the library of that name and was left out.", *LEFT_OUT, "flag"
+    ),
     "edit_discarded": Kind(
         "doubt", "The tests used the original {detail}, not the student's.", *EDITED, "repair"
     ),

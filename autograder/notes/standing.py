@@ -8,6 +8,7 @@ FIX_OR_SCORE = (
     "Fix the work and run `course grade {assignment}`, "
     "or run `course score {assignment} {student} POINTS`."
 )
+LEFT_OUT = ("A file of the student's was left out", FIX_OR_SCORE)
 
 KINDS = {
     "not_graded": Kind("hold", "Not graded yet.", way_out=GRADE),
@@ -32,7 +33,9 @@ KINDS = {
     "linked_folder": Kind(
         "hold", "The work is a link to {detail}, in the course folder.", way_out=FIX_OR_SCORE
     ),
-    "linked_file": Kind("flag", "{detail} is a link or a device, not a file, and was left out."),
+    "linked_file": Kind(
+        "doubt", "{detail} is a link or a device, not a file, and was left out.", *LEFT_OUT, "flag"
+    ),
     "bad_timestamp": Kind("flag", "timestamp.txt holds no time that can be read."),
     "work_gone": Kind("flag", "Work that was handed in is no longer in the submitted folder."),
     "flagged_by_hand": Kind("flag", "{detail} is flagged in Formgrader."),

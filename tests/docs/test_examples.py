@@ -46,10 +46,12 @@ def run(*arguments):
     return CliRunner().invoke(app, arguments)
 
 
-def follow(page, by_hand, renamed=None):
+def follow(page, by_hand, renamed=None, before_preview=None):
     """Type the page's lines. `by_hand` has what a person does at the lines that open a browser."""
     for typed in typed_lines(page):
         program, *arguments = ((renamed or {}).get(word, word) for word in typed.words)
+        if "--preview" in arguments and before_preview:
+            before_preview()
         if program == "cd":
             os.chdir(*arguments)
         elif program == "mkdir":
@@ -150,14 +152,12 @@ def test_without_its_hidden_check_it_is_refused_in_the_guides_words(in_course):
 
 
 def test_the_instructors_round_ends_in_a_filled_gradebook(in_course):
-    def mark_then_drop_the_hidden_test():
-        mark()
-        assert run("export", "ps1", "--fill", "gradebook.csv", "-o", "upload.csv").exit_code == 0
+    def drop_the_hidden_test():
         assert uploaded() == ["3", "1"]
         write_assignment(has_hidden_tests=False)
 
     os.chdir("..")
-    follow("docs/instructors.md", {"mark": mark_then_drop_the_hidden_test}, {"evaluation": "ps1"})
+    follow("docs/instructors.md", {"mark": mark}, {"evaluation": "ps1"}, drop_the_hidden_test)
     assert uploaded() == ["3", "3"]
 
 

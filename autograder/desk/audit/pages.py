@@ -7,13 +7,14 @@ from tornado.web import HTTPError
 
 from autograder.base.files import digest_of
 from autograder.desk.handler import Handler
+from autograder.desk.libraries import load_libraries
 from autograder.desk.showing import address
 from autograder.store.leads import confirm_mark
 from autograder.store.outline import Outline
 from autograder.store.standing import Standing, distinct_work
 from autograder.store.standings import load_standings
 
-if TYPE_CHECKING:  # scikit-learn is slow to load, and the desk's first page does without it.
+if TYPE_CHECKING:
     from autograder.desk.audit.writing import Writing
 
 _latest: dict[str, "Writing"] = {}
@@ -22,6 +23,7 @@ _latest: dict[str, "Writing"] = {}
 class _AuditHandler(Handler):
     def read_class(self) -> tuple[dict[str, Standing], "Writing"]:
         """Marks change all the time, but what the class wrote is read again only if it has."""
+        load_libraries()
         from autograder.desk.audit.writing import read_writing
 
         standings = distinct_work(load_standings(self.course, self.assignment))
@@ -36,9 +38,9 @@ class _AuditHandler(Handler):
 
 class AuditPage(_AuditHandler):
     def show(self) -> str:
+        standings, writing = self.read_class()
         from autograder.desk.audit.second_look import second_look
 
-        standings, writing = self.read_class()
         outliers, tendencies = second_look(
             self.course, self.assignment, standings.values(), writing.works
         )

@@ -53,7 +53,7 @@ class Scorer:
         """
         located = locate(self.masters, handed_in)
         repaired = [repair(matching) for matching in located.matchings.values()]
-        files, notes = self._stage(located.files)
+        files, left_out = self._stage(located.files)
 
         job = self._job(repaired, files, may_fork=not self._carries_state)
         rest = rerun(job, earlier, self.run) if earlier else None
@@ -67,6 +67,7 @@ class Scorer:
             shown = self.run(replace(job, programs=list(programs)))
 
         scored = _scored(repaired, ran, shown)
+        notes = [replace(note, stakes=scored.lost) for note in left_out]
         if kept and (gains := _gains(scored, _scored(repaired, unguarded))):
             notes.append(Note("edit_discarded", detail=", ".join(kept[:3]), stakes=gains))
         own = {n: c for n, c in located.files.items() if self._is_students_own(n, c)}

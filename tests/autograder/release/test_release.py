@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import zipfile
 
 import nbformat
@@ -104,8 +105,9 @@ def test_each_of_our_assignments_passes_the_gates(tmp_path, assignment):
     for question in (own.name for own in master.cells if own.role == "answer"):
         verdicts = [answer.verdict for answer in answers if answer.cell == question]
         assert verdicts.count("wrong") >= 3 and "right" in verdicts, question
-    if assignment == "capstone":  # Each answer would refit a model; test_capstone fits it once.
-        (tmp_path / "banks/capstone.toml").unlink()
+    # tests/autograder/assignments tries every banked answer, at a small part of this cost.
+    if not os.environ.get("COURSE_TEST_BANKS"):
+        (tmp_path / f"banks/{assignment}.toml").unlink()
         answers = []
     assert release(course, assignment).bank.answers == answers
 

@@ -83,7 +83,7 @@ class Obstacles:
                 return "unparsed_module", Path(path).name
             case StdinNotImplementedError():
                 return "asked_for_input", ""
-            case OSError(errno=errno.EACCES | errno.EPERM | errno.EROFS):
+            case OSError(errno=errno.EACCES | errno.EPERM | errno.EROFS | errno.EXDEV):
                 return ("refused", str(error)) if self._authorship.is_sandboxed else None
             case OSError(filename=None) if OWN_MACHINE.search(str(error)):
                 return "missing_file", str(error)
