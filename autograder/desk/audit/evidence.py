@@ -25,7 +25,7 @@ TIMES_THE_USUAL = 2.5
 """In code and comments, the bar is at least this many times a student's usual closest match."""
 SHARE_COPIED = 0.8
 """The chance that someone who copies has copied any one cell."""
-FALSE_PAIRS_A_STUDENT = 0.01
+FALSE_PAIRS_A_STUDENT = 0.04
 """The most honest pairs that may be expected to make the same choices by chance."""
 FEWEST_PHRASES_IN_A_TWIN, MOST_TWINS = 30, 0.2
 
@@ -75,7 +75,7 @@ def same_choices(cells: Sequence[Sequence[Phrases]], size: int) -> Matrix:
             ratio = SHARE_COPIED * chance / chance.mean(axis=1, keepdims=True) + 1 - SHARE_COPIED
             log_ratio[np.ix_(answered, answered)] += np.log(ratio)
     log_ratio = np.minimum(log_ratio, log_ratio.T)
-    return _above_the_usual(log_ratio, np.log(size / 2 / FALSE_PAIRS_A_STUDENT), times=1.45)
+    return _above_the_usual(log_ratio, np.log(size / 2 / FALSE_PAIRS_A_STUDENT), times=1.25)
 
 
 def same_to_the_letter(wordings: Sequence[Hashable], phrases: Sequence[Phrases]) -> Matrix:
